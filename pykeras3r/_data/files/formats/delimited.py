@@ -1,0 +1,93 @@
+"""CSV, TSV and their kin, and files with one text on each line."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import pyarrow as pa
+
+from ..grid import Grid, Tally, first_rows
+from ..header import Hints, Row
+from ..source import Source
+from ..table import SAMPLE_ROWS, Table, in_groups, table_of_rows
+from . import quoting
+from .quoting import Dialect, split_rows
+from .separator import NO_SEPARATOR, find_dialect
+
+
+def read_delimited(source: Source, hints: Hints) -> Table:
+    lines = next(in_groups(source.lines(), lambda line: min(len(line), 100_000), SAMPLE_ROWS), [])
+    named_as_table = source.suffix in (".csv", ".tsv", ".tab")
+    dialect = find_dialect(lines, hints, named_as_table)
+    if dialect.separator == NO_SEPARATOR and not named_as_table:
+        if not Grid(source.name, split_rows(lines, dialect, Tally()), hints).header:
+            return _read_lines(source)
+
+    reading = _Reading(source, dialect, hints)
+    counts = reading.quotes.counts
+    if counts[quoting.BACKSLASHED] and (counts[quoting.STRAY] or reading.error):
+        backslashed = _Reading(source, replace(dialect, quoting="backslash"), hints)
+        if not backslashed.quotes.counts[quoting.STRAY]:
+            return backslashed.table()
+    if _quotes_are_text(reading.quotes):
+        unquoted = _Reading(source, replace(dialect, quoting="none"), hints)
+        if not unquoted.error:
+            return unquoted.table()
+    return reading.table()
+
+
+def _quotes_are_text(quotes: Tally) -> bool:
+    """Weigh the signs that a file was written with no quoting at all against the signs of quoting."""
+    counts = quotes.counts
+    doubtful = counts[quoting.STRAY] + counts[quoting.SUSPECT]
+    needed = counts[quoting.HOLDS_SEPARATOR] + counts[quoting.HOLDS_LINES]
+    if quotes.first_lines.get(quoting.QUOTED) == 1 or counts[quoting.UNCLOSED]:
+        return False
+    quoted = counts[quoting.QUOTED]
+    return doubtful + quoted > 0 and 4 * doubtful + counts[quoting.BARE] > quoted + 40 * needed
+
+
+class _Reading:
+    """One trial of a dialect on the whole file, since a stray quote can come on its last line."""
+
+    def __init__(self, source: Source, dialect: Dialect, hints: Hints) -> None:
+        self.source, self.dialect = source, dialect
+        self.quotes = Tally()
+        self.error: ValueError | None = None
+        self.sample: list[list[str]] = []
+        self.sample = [cells for _, cells in first_rows(self.rows())]
+        separator = dialect.separator + " " * dialect.spaced
+        self.grid = Grid(source.name, self.rows(), hints, separator)
+        rows = self.rows(self.quotes)
+        try:
+            self.row_count, self.notes = self.grid.check(rows)
+        except ValueError as error:
+            self.error = error
+
+    def rows(self, tally: Tally | None = None) -> Iterator[Row]:
+        rows = split_rows(self.source.lines(), self.dialect, tally or Tally(), self.sample)
+        declares_separator = self.source.start.lstrip('"').startswith(f"sep={self.dialect.separator}")
+        return islice(rows, int(declares_separator), None)
+
+    def table(self) -> Table:
+        counts = self.quotes.counts
+        if counts[quoting.UNCLOSED]:
+            raise ValueError(
+                f"{self.source.name}, line {self.quotes.first_lines[quoting.UNCLOSED]:,}: a quoted cell does "
+                'not close properly. Close it, and write a quote inside a cell twice, as "".'
+            )
+        if self.error:
+            raise self.error
+        kinds = [quoting.STRAY] if counts[quoting.HOLDS_LINES] else [quoting.STRAY, quoting.SUSPECT]
+        notes = self.notes + [self.quotes.note(kind) for kind in kinds if counts[kind]]
+        return self.grid.table(self.rows, self.row_count, notes)
+
+
+def _read_lines(source: Source) -> Table:
+    """Read each line as a text, blank ones too, so that results line up with the file."""
+    count = max((number for number, line in enumerate(source.lines(), 1) if line.strip()), default=0)
+
+    def rows() -> Iterator[list[str]]:
+        return ([line.rstrip("\r\n")] for line in islice(source.lines(), count))
+
+    return table_of_rows(source.name, pa.schema([("text", pa.string())]), count, rows)

@@ -1,0 +1,138 @@
+"""Rows of cells as people lay them out, made into a Table with every row accounted for."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from statistics import mode
+
+import pyarrow as pa
+
+from .clues import is_id_name, word_count
+from .header import Cells, Hints, Row, column_of, extent, find_header
+from .table import SAMPLE_ROWS, Table, check_width, counted, in_groups, table_of_rows, unnamed
+
+SKIPPED_EMPTY = "skipped {rows} with nothing in them"
+SKIPPED_HEADER = "skipped {rows} repeating the header"
+SHORT = "kept {rows} with too few cells; the last cells are missing"
+JOINED = "found {rows} spilling into unnamed columns, and joined the pieces to the text"
+LEFT_OUT = "found {rows} spilling into unnamed columns, and left out the extra cells"
+
+
+class Tally:
+    """Counts each kind of odd row, and keeps the first line of each kind."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.first_lines: dict[str, int] = {}
+
+    def add(self, kind: str, line: int) -> None:
+        self.counts[kind] += 1
+        self.first_lines.setdefault(kind, line)
+
+    def note(self, kind: str) -> str:
+        return f"{kind.format(rows=counted(self.counts[kind], 'row'))} (first at line {self.first_lines[kind]:,})"
+
+
+class Grid:
+    """A table's layout, learned from its first rows.
+
+    `separator` is what stood between the cells, where a text can have been split at it by mistake.
+    """
+
+    def __init__(self, source: str, rows: Iterator[Row], hints: Hints, separator: str | None = None) -> None:
+        self.source, self.separator = source, separator
+        sample = first_rows(rows)
+        position = find_header(sample, hints)
+        self.title_rows = position or 0
+        self.header_line, self.header = (0, []) if position is None else sample[position]
+        data = [cells for line, cells in sample if line > self.header_line]
+        names = [name.strip() for name in self.header]
+        if separator and _has_row_names(names, data):
+            names.insert(0, "")
+        self.width = self._width(names, data)
+        check_width(self.width, source)
+        names += [""] * self.width
+        self.names = [name or unnamed(place) for place, name in enumerate(names[: self.width])]
+        regular = [cells for cells in data if extent(cells) <= self.width] or data
+        columns = [column_of(regular, place) for place in range(self.width)]
+        words = [sum(map(word_count, column[:100])) for column in columns]
+        self.text_position = words.index(max(words)) if words else 0
+        self.last_values = set(columns[-1]) if columns else set()
+
+    def table(self, rows: Callable[[], Iterator[Row]], row_count: int, notes: Sequence[str]) -> Table:
+        schema = pa.schema([(name, pa.string()) for name in self.names])
+        return table_of_rows(self.source, schema, row_count, lambda: self.fit(rows(), Tally()), notes)
+
+    def check(self, rows: Iterator[Row]) -> tuple[int, list[str]]:
+        """Go through all the rows. Return their number, and notes on the odd ones."""
+        tally = Tally()
+        row_count = sum(1 for _ in self.fit(rows, tally))
+        notes = (
+            [f"skipped {counted(self.title_rows, 'title row')} above the header"] if self.title_rows else []
+        )
+        return row_count, notes + [tally.note(kind) for kind in tally.counts]
+
+    def fit(self, rows: Iterator[Row], tally: Tally) -> Iterator[Sequence[str | None]]:
+        """Yield the rows of data, all of one width."""
+        width = self.width
+        for line, cells in rows:
+            if line <= self.header_line:
+                continue
+            if len(cells) == width and cells[-1].strip() and cells != self.header or width == 1 == len(cells):
+                yield cells
+            elif not extent(cells):
+                tally.add(SKIPPED_EMPTY, line)
+            elif cells == self.header:
+                tally.add(SKIPPED_HEADER, line)
+            elif extent(cells) > width:
+                yield self._narrow(line, cells[: extent(cells)], tally)
+            else:
+                if len(cells) < width and self.separator:
+                    tally.add(SHORT, line)
+                yield [*cells[:width], *[None] * (width - len(cells))]
+
+    def _width(self, names: Cells, data: Sequence[Cells]) -> int:
+        """Count the named columns, and the unnamed ones that most rows fill."""
+        extents = sorted(map(extent, data))
+        if not names and not self.separator:
+            return max(extents, default=0)
+        if not names:
+            lengths = sorted(map(len, data)) or [0]
+            usual = mode(lengths)
+            if lengths.count(usual) < 0.8 * len(lengths) and usual > 1:  # Texts with unquoted separators
+                usual = next(length for length in lengths if length > 1)
+            return min(usual, max(extents, default=0))
+        usual_extent = extents[(len(extents) - 1) // 2] if extents else 0
+        return max(extent(names), min(usual_extent, len(names)) if self.separator else usual_extent)
+
+    def _narrow(self, line: int, cells: Cells, tally: Tally) -> Cells:
+        """Bring a row with too many cells to the table's width."""
+        start = self.text_position
+        end = start + len(cells) - self.width + 1
+        text_is_last = start == self.width - 1
+        if not self.separator or not text_is_last and cells[self.width - 1].strip() in self.last_values:
+            tally.add(LEFT_OUT, line)
+            return cells[: self.width]
+        if text_is_last or cells[-1].strip() in self.last_values or cells[end - 1].startswith(" "):
+            tally.add(JOINED, line)
+            return [*cells[:start], self.separator.join(cells[start:end]), *cells[end:]]
+        raise ValueError(
+            f"{self.source}, line {line:,}: the row has {len(cells)} cells and the table has {self.width} columns. "
+            f"Put double quotes round a cell that holds {self.separator!r}."
+        )
+
+
+def first_rows(rows: Iterator[Row]) -> list[Row]:
+    """Return the first rows that are not empty."""
+    filled = (row for row in rows if extent(row[1]))
+    return next(in_groups(filled, lambda row: min(sum(map(len, row[1])), 100_000), SAMPLE_ROWS), [])
+
+
+def _has_row_names(names: Cells, data: Sequence[Cells]) -> bool:
+    """Tell whether each row starts with a number that the header has no name for, as R's write.table does."""
+    return (
+        bool(names and data)
+        and not is_id_name(names[0])
+        and all(len(cells) == len(names) + 1 and cells[0].isdigit() for cells in data)
+        and len({cells[0] for cells in data}) == len(data)
+        and any(cells[-1] and not cells[-1].startswith(" ") for cells in data)
+    )

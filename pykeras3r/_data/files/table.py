@@ -1,0 +1,103 @@
+"""What every file format is read into."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+BATCH_BYTES = 4_000_000
+BATCH_ROWS = 16_384
+SAMPLE_ROWS = 1_000
+MAX_COLUMNS = 20_000
+
+
+@dataclass
+class Table:
+    """A file's rows, checked once when it was opened and read again for each pass.
+
+    `notes` tell the user of all that was skipped or repaired.
+    """
+
+    source: str
+    schema: pa.Schema
+    row_count: int
+    read: Callable[[Sequence[int]], Iterator[pa.RecordBatch]]
+    notes: list[str] = field(default_factory=list)
+
+    def batches(self, columns: Sequence[int] | None = None) -> Iterator[pa.RecordBatch]:
+        """Yield the columns at the given positions, or all, a few megabytes at a time."""
+        return self.read(range(len(self.schema)) if columns is None else columns)
+
+    def sample(self) -> pa.RecordBatch:
+        """Return the first rows."""
+        empty = pa.RecordBatch.from_pylist([], schema=self.schema)
+        return next(self.batches(), empty).slice(0, SAMPLE_ROWS)
+
+
+def table_of_rows(
+    source: str,
+    schema: pa.Schema,
+    row_count: int,
+    rows: Callable[[], Iterable[Sequence[Any]]],
+    notes: Iterable[str] = (),
+) -> Table:
+    """Make a Table from a function that yields rows of Python values, each as wide as `schema`."""
+
+    def read(columns: Sequence[int]) -> Iterator[pa.RecordBatch]:
+        fields = [schema.field(position) for position in columns]
+        for group in in_groups(rows(), weigh=lambda row: sum(map(_weight, row))):
+            arrays = [
+                arrow_array([row[position] for row in group], column.type)
+                for position, column in zip(columns, fields, strict=True)
+            ]
+            yield pa.RecordBatch.from_arrays(arrays, schema=pa.schema(fields))
+
+    return Table(source, schema, row_count, read, list(notes))
+
+
+def in_groups(
+    items: Iterable[Any], weigh: Callable[[Any], int], most: int = BATCH_ROWS
+) -> Iterator[list[Any]]:
+    """Gather items into lists of one batch's size."""
+    group, size = [], 0
+    for item in items:
+        group.append(item)
+        size += weigh(item)
+        if size >= BATCH_BYTES or len(group) == most:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def arrow_array(values: list[Any], kind: pa.DataType) -> pa.Array:
+    try:
+        return pa.array(values, kind)
+    except UnicodeEncodeError:  # JSON can spell half an emoji, as in a post cut at a length limit.
+        return pa.array([_without_surrogates(value) for value in values], kind)
+
+
+def check_width(width: int, source: str) -> None:
+    if width > MAX_COLUMNS:
+        raise ValueError(f"{source} has more than {MAX_COLUMNS:,} columns, which is the limit.")
+
+
+def unnamed(position: int) -> str:
+    """Name a column that the file leaves unnamed, as R does."""
+    return f"V{position + 1}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _weight(value: Any) -> int:
+    return 50 + len(value) if value.__class__ is str else 50  # Python's own cost for each cell
+
+
+def _without_surrogates(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_without_surrogates(item) for item in value]
+    return re.sub("[\ud800-\udfff]", "\ufffd", value) if isinstance(value, str) else value
