@@ -1,0 +1,1 @@
+"""What every other package builds on: checks, columns, the console, seeds and threads."""

@@ -1,0 +1,77 @@
+"""Argument checks, and the wording that their messages share."""
+
+from __future__ import annotations
+
+import numbers
+import reprlib
+import sys
+from collections.abc import Collection, Iterable
+from typing import Any, TypeAlias, TypeVar
+
+T = TypeVar("T")
+
+Position: TypeAlias = int
+"""An annotation for what counts from 0 in Python and from 1 in R."""
+
+_short = reprlib.Repr()
+_short.maxstring = _short.maxother = 80
+
+
+def describe(value: Any) -> str:
+    """A short, printable form of a value that a user gave."""
+    if hasattr(value, "shape") and getattr(value, "ndim", 0):
+        return f"{type(value).__name__} of shape {tuple(value.shape)}"
+    return _short.repr(value)
+
+
+def listing(values: Iterable[Any], most: int = 8) -> str:
+    """The first few values, and how many follow."""
+    values = list(values)
+    shown = ", ".join(describe(value) for value in values[:most])
+    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+
+
+def row_numbers(rows: Iterable[int]) -> str:
+    """Name rows as people count them, so that one message serves both languages."""
+    numbers = [int(row) + 1 for row in rows]
+    return f"row{'s' * (len(numbers) > 1)} {listing(numbers)} (counting from 1)"
+
+
+def invalid(argument: str, rule: str, value: Any, fix: str = "") -> ValueError:
+    """The error for an argument that breaks a rule."""
+    return ValueError(f"`{argument}` must be {rule}. Received: {describe(value)}. {fix}".rstrip())
+
+
+def whole(argument: str, value: Any, minimum: int = 1, maximum: int | None = None) -> int:
+    """A whole number; 2.0 is one, 2.5 and True are not."""
+    number: Any = value
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or number % 1 or number < minimum:
+        raise invalid(argument, f"a whole number of at least {minimum}", value)
+    if maximum is not None and number > maximum:
+        raise invalid(argument, f"at most {maximum:,}", value)
+    return int(number)
+
+
+def whole_or_none(argument: str, value: Any, minimum: int = 1, maximum: int | None = None) -> int | None:
+    return None if value is None else whole(argument, value, minimum, maximum)
+
+
+def share(argument: str, value: Any) -> float:
+    """A number strictly between 0 and 1."""
+    if not isinstance(value, numbers.Real) or not 0 < float(value) < 1:
+        raise invalid(argument, "a share between 0 and 1, such as 0.2", value)
+    return float(value)
+
+
+def one_of(argument: str, value: T, choices: Collection[Any]) -> T:
+    if not any(type(value) is type(choice) and value == choice for choice in choices):
+        raise invalid(argument, f"one of {listing(choices, 20)}", value)
+    return value
+
+
+def is_instance(value: Any, module: str, name: str) -> bool:
+    """`isinstance` for a class of a library that is never imported just to ask."""
+    kind: Any = sys.modules.get(module)
+    for part in name.split("."):
+        kind = getattr(kind, part, None)
+    return kind is not None and isinstance(value, kind)

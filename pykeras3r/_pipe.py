@@ -1,0 +1,185 @@
+"""Steps, and the decorators that give a function its two forms: `f(x, ...)` and `x | f(...)`."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, Protocol, TypeVar, cast, overload
+
+from pykeras3r._core.checks import describe
+
+P = ParamSpec("P")
+R = TypeVar("R")
+R_co = TypeVar("R_co", covariant=True)
+L = TypeVar("L", bound="Layer")
+L_co = TypeVar("L_co", bound="Layer", covariant=True)
+
+
+class Subject(NamedTuple):
+    """The kind of value that a verb works on."""
+
+    description: str
+    accepts: Callable[[Any], bool]
+
+
+class Step(Generic[R_co]):
+    """A call that waits for its subject: `subject | step`."""
+
+    # NumPy and pandas would otherwise take `|` as an element-wise "or".
+    __array_ufunc__ = None
+    __pandas_priority__ = 10_000
+
+    def __call__(self, subject: Any, /) -> R_co:
+        raise NotImplementedError
+
+    def __ror__(self, subject: Any) -> R_co:
+        return self(subject)
+
+    def __or__(self, other: Any) -> Any:
+        if isinstance(other, Pending) and other.subject.accepts(self):
+            return other(self)
+        return Chain(self, other) if callable(other) else NotImplemented
+
+
+class Pending(Step[R_co]):
+    """A verb with every argument but its subject."""
+
+    def __init__(self, name: str, subject: Subject, run: Callable[[Any], R_co]) -> None:
+        self.name, self.subject, self._run = name, subject, run
+
+    def __call__(self, subject: Any, /) -> R_co:
+        return self._run(subject)
+
+    def __repr__(self) -> str:
+        return f"<{self.name}(...), waiting for {self.subject.description}>"
+
+
+class Chain(Step[Any]):
+    """One step after another."""
+
+    def __init__(self, first: Step[Any], second: Callable[[Any], Any]) -> None:
+        self.first, self.second = first, second
+
+    def __call__(self, subject: Any, /) -> Any:
+        return subject | self.first | self.second
+
+    def __repr__(self) -> str:
+        return f"{self.first!r} | {self.second!r}"
+
+
+class Symbolic:
+    """A model under construction, to which layers are added."""
+
+    def then(self, layer: Any, *others: Any, **arguments: Any) -> Any:
+        raise NotImplementedError
+
+
+class Layer(Step[Any]):
+    """A step with state of its own. It extends a model under construction, and computes on data."""
+
+    def __call__(self, subject: Any, /, *others: Any, **arguments: Any) -> Any:
+        if is_symbolic(subject):
+            head = subject if isinstance(subject, Symbolic) else subject[0]
+            return head.then(self, subject, *others, **arguments)
+        return self.compute(subject, *others, **arguments)
+
+    def compute(self, values: Any, /) -> Any:
+        raise NotImplementedError
+
+
+def is_symbolic(value: Any) -> bool:
+    """Whether `value` is a model under construction, or a list of its branches."""
+    return isinstance(value[0] if isinstance(value, list | tuple) and value else value, Symbolic)
+
+
+class Verb(Protocol[P, R_co]):
+    """What editors see of a verb."""
+
+    @overload
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Step[R_co]: ...
+    @overload
+    def __call__(self, subject: Any, /, *args: P.args, **kwargs: P.kwargs) -> R_co: ...
+
+    def run(self, subject: Any, /, *args: P.args, **kwargs: P.kwargs) -> R_co:
+        """The form that runs now."""
+
+
+def verb(subject: Subject) -> Callable[[Callable[Concatenate[Any, P], R]], Verb[P, R]]:
+    """Make a function whose first argument is `subject` return a Step when it is called without one."""
+
+    def decorate(function: Callable[..., R]) -> Verb[P, R]:
+        signature = inspect.signature(function)
+        name, first = function.__name__, next(iter(signature.parameters))
+
+        def run(value: Any, /, *args: Any, **kwargs: Any) -> R:
+            if not subject.accepts(value):
+                raise TypeError(
+                    f"`{first}` of {name}() must be {subject.description}. Received: {describe(value)}."
+                )
+            return function(value, *args, **kwargs)
+
+        @functools.wraps(function)
+        def either_form(*args: Any, **kwargs: Any) -> Any:
+            if first in kwargs:
+                return run(kwargs.pop(first), *args, **kwargs)
+            given = bool(args) and subject.accepts(args[0])
+            mistake = _mistake(signature, args, kwargs)
+            if given and not mistake:
+                return function(*args, **kwargs)
+            piped_mistake = _mistake(signature, (None, *args), kwargs)
+            # The subject's type cannot tell `a | dataset_concatenate(b)` from a call that lacks an argument.
+            if not piped_mistake and (not given or _takes_own_kind(signature)):
+                return Pending(name, subject, lambda value: run(value, *args, **kwargs))
+            if not mistake:
+                return run(*args, **kwargs)
+            raise TypeError(f"{name}(): {mistake if given else piped_mistake}.")
+
+        either_form.run = run  # type: ignore[attr-defined]
+        return cast(Verb[P, R], either_form)
+
+    return decorate
+
+
+def _mistake(signature: inspect.Signature, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str | None:
+    try:
+        signature.bind(*args, **kwargs)
+    except TypeError as error:
+        return str(error)
+    return None
+
+
+def _takes_own_kind(signature: inspect.Signature) -> bool:
+    first, *rest = signature.parameters.values()
+    return bool(rest) and rest[0].annotation == first.annotation
+
+
+class LayerVerb(Protocol[P, L_co]):
+    """What editors see of a `layer_*` function."""
+
+    @overload
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> L_co: ...
+    @overload
+    def __call__(
+        self, subject: Symbolic | list[Any] | tuple[Any, ...], /, *args: P.args, **kwargs: P.kwargs
+    ) -> Any: ...
+
+
+def layer_verb(make: Callable[P, L], first: str = "object") -> LayerVerb[P, L]:
+    """Let a function that makes a Layer take, as an optional first argument, the model to add it to."""
+
+    @functools.wraps(make)
+    def either_form(*args: Any, **kwargs: Any) -> Any:
+        subject = kwargs.pop(first, None)
+        if args and is_symbolic(args[0]):
+            subject, args = args[0], args[1:]
+        layer = make(*args, **kwargs)
+        return layer if subject is None else layer(subject)
+
+    signature = inspect.signature(make)
+    parameters = [inspect.Parameter(first, inspect.Parameter.POSITIONAL_OR_KEYWORD)]
+    either_form.__signature__ = signature.replace(  # type: ignore[attr-defined]
+        parameters=[*parameters, *signature.parameters.values()]
+    )
+    either_form.makes_layer = True  # type: ignore[attr-defined]
+    return cast(LayerVerb[P, L], either_form)

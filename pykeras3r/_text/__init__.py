@@ -1,0 +1,1 @@
+"""From raw text to ids or sparse rows, without Keras."""

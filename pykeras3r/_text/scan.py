@@ -1,0 +1,104 @@
+"""Compiled loops over UTF-8 bytes: finding tokens, and deleting or replacing characters."""
+
+from __future__ import annotations
+
+import numpy as np
+from numba import njit, uint64
+
+from pykeras3r._text.characters import EXTENDER, FLAG_LETTER, JOINER, SOLO, SPACE
+
+kernel = njit(cache=True, nogil=True)
+
+
+@njit(inline="always")
+def _character(data: np.ndarray, at: int, flags: np.ndarray) -> tuple[int, int]:
+    """The flags and the byte length of the character at `at`."""
+    lead = np.int64(data[uint64(at)])  # an unsigned index skips the check for a negative one
+    if lead < 0x80:
+        return flags[uint64(lead)], 1
+    size = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+    point = lead & (0xFF >> (size + 1))
+    for step in range(1, size):
+        point = point << 6 | data[at + step] & 0x3F
+    return (flags[point] if point < len(flags) else np.uint8(0)), size  # type: ignore[return-value]
+
+
+@kernel
+def find_words(
+    data: np.ndarray, offsets: np.ndarray, flags: np.ndarray, solo: int, most: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The (start, stop) of the first `most` words of each text, and where each text's words begin.
+
+    A character with a flag in `solo` is a word of its own.
+    """
+    spans = np.empty((offsets[-1] - offsets[0], 2), np.int64)
+    rows = np.zeros(len(offsets), np.int64)
+    found = 0
+    for row in range(len(offsets) - 1):
+        at, end, full = offsets[row], offsets[row + 1], found + most
+        while at < end and found < full:
+            start = at
+            flag, size = _character(data, at, flags)
+            at += size
+            if flag & SPACE:
+                continue
+            if flag & solo:
+                glue = flag & FLAG_LETTER
+                while at < end and flag & SOLO:
+                    following, size = _character(data, at, flags)
+                    if not following & (EXTENDER | glue):
+                        break
+                    glue = SOLO if following & JOINER else 0
+                    at += size
+            else:
+                while at < end:
+                    following, size = _character(data, at, flags)
+                    if following & (SPACE | solo):
+                        break
+                    at += size
+            spans[found, 0], spans[found, 1] = start, at
+            found += 1
+        rows[row + 1] = found
+    return spans[:found], rows
+
+
+@kernel
+def find_characters(data: np.ndarray, offsets: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """As `find_words`, for single characters."""
+    spans = np.empty((offsets[-1] - offsets[0], 2), np.int64)
+    rows = np.zeros(len(offsets), np.int64)
+    found = 0
+    for row in range(len(offsets) - 1):
+        at, end, full = offsets[row], offsets[row + 1], found + most
+        while at < end and found < full:
+            spans[found, 0] = at
+            at += 1
+            while at < end and data[at] & 0xC0 == 0x80:
+                at += 1
+            spans[found, 1] = at
+            found += 1
+        rows[row + 1] = found
+    return spans[:found], rows
+
+
+@kernel
+def replace_flagged(
+    data: np.ndarray, offsets: np.ndarray, flags: np.ndarray, flag: int, replacement: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Replace each character that has `flag` by one byte, or by nothing if `replacement` is negative."""
+    result = np.empty(offsets[-1] - offsets[0], np.uint8)
+    rows = np.zeros(len(offsets), np.int64)
+    size, kept = 0, np.int64(replacement >= 0)
+    for row in range(len(offsets) - 1):
+        at, end = offsets[row], offsets[row + 1]
+        while at < end:
+            found, length = _character(data, at, flags)
+            hit = found & flag != 0
+            result[uint64(size)] = replacement if hit else data[uint64(at)]
+            if length > 1 and not hit:
+                for step in range(1, length):
+                    result[size + step] = data[at + step]
+            size += kept if hit else length
+            at += length
+        rows[row + 1] = size
+    return result[:size], rows
