@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import itertools
 from collections.abc import Callable
 from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, Protocol, TypeVar, cast, overload
 
@@ -71,7 +72,8 @@ class Chain(Step[Any]):
 class Symbolic:
     """A model under construction, to which layers are added."""
 
-    def then(self, layer: Any, *others: Any, **arguments: Any) -> Any:
+    def then(self, layer: Any, *inputs: Any, **arguments: Any) -> Any:
+        """Add `layer`, called on `inputs`, of which this is the first."""
         raise NotImplementedError
 
 
@@ -171,8 +173,8 @@ def layer_verb(make: Callable[P, L], first: str = "object") -> LayerVerb[P, L]:
     @functools.wraps(make)
     def either_form(*args: Any, **kwargs: Any) -> Any:
         subject = kwargs.pop(first, None)
-        if args and is_symbolic(args[0]):
-            subject, args = args[0], args[1:]
+        if given := list(itertools.takewhile(is_symbolic, args)):
+            subject, args = given[0] if len(given) == 1 else given, args[len(given) :]
         layer = make(*args, **kwargs)
         return layer if subject is None else layer(subject)
 

@@ -22,6 +22,17 @@ def is_watched() -> bool:
     return sys.stderr is not None and sys.stderr.isatty() if watched is None else watched
 
 
+@contextlib.contextmanager
+def silenced(wanted: bool = True) -> Iterator[None]:
+    """Show no progress inside."""
+    held = wanted and _bar.acquire(blocking=False)
+    try:
+        yield
+    finally:
+        if held:
+            _bar.release()
+
+
 def note(message: str) -> None:
     """Say in one line what was found or chosen."""
     print(printable(message))

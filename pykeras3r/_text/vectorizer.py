@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
 import dataclasses
-from collections.abc import Iterable, Iterator
-from contextvars import ContextVar
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,6 +11,7 @@ import pyarrow as pa
 
 from pykeras3r._core import limits
 from pykeras3r._core.console import progress
+from pykeras3r._core.origins import note_use
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._core.texts import Texts, text_chunks
 from pykeras3r._core.threads import in_parallel
@@ -24,8 +23,6 @@ from pykeras3r._text.options import Options
 if TYPE_CHECKING:
     from pykeras3r._text.subwords import Subwords
     from pykeras3r._text.vocabulary import Vocabulary
-
-_called: ContextVar[set[Vectorizer]] = ContextVar("called")
 
 
 class Encoded(NamedTuple):
@@ -68,6 +65,9 @@ class Vectorizer(Layer):
             return options.max_tokens
         return len(self.vocabulary.tokens) + options.reserved
 
+    def stamp(self) -> Any:
+        return self._vocabulary
+
     def clean(self, texts: Texts) -> Texts:
         # Subwords without cleaning promise to give the text back exactly.
         exact = self.options.split == "subword" and not self.cleaning.steps
@@ -85,7 +85,7 @@ class Vectorizer(Layer):
         return Encoded(count_ids(columns, self.size, binary, self.idf_weights), known)
 
     def compute(self, values: Any, /) -> Any:
-        _called.get(set()).add(self)
+        note_use(self)
         parts = [part.features for part in in_parallel(self.encode, text_chunks(values))]
         if self.options.gives_ids:
             return self._id_output(parts)
@@ -199,14 +199,3 @@ class Vectorizer(Layer):
     def __repr__(self) -> str:
         tokens = f"{self.size:,} tokens" if self.is_adapted else "not adapted"
         return f"<Vectorizer: split {self.options.split!r}, output {self.options.output_mode!r}, {tokens}>"
-
-
-@contextlib.contextmanager
-def vectorizers_called() -> Iterator[set[Vectorizer]]:
-    """Collect the vectorizers that a user's function calls, as in `dataset_map`."""
-    called: set[Vectorizer] = set()
-    token = _called.set(called)
-    try:
-        yield called
-    finally:
-        _called.reset(token)

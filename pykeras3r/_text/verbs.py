@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pykeras3r._core.checks import invalid, is_instance, listing, one_of, whole, whole_or_none
-from pykeras3r._core.ids import as_ids
+from pykeras3r._core.ids import as_ids, as_rows
 from pykeras3r._core.texts import Texts, as_texts, text_chunks
 from pykeras3r._pipe import Subject, layer_verb, verb
 from pykeras3r._text.cleaning import Cleaning
@@ -23,6 +23,10 @@ VECTORIZER = Subject("a vectorizer from text_vectorization()", lambda value: isi
 HAS_VECTORIZER = Subject(
     "a vectorizer, or a model that has one",
     lambda value: isinstance(getattr(value, "vectorizer", value), Vectorizer),
+)
+DECODER = Subject(
+    "a vectorizer, a model that has one, or a word index",
+    lambda value: isinstance(value, Mapping) or HAS_VECTORIZER.accepts(value),
 )
 
 
@@ -190,23 +194,35 @@ def set_vocabulary(
     return object
 
 
-@verb(HAS_VECTORIZER)
-def decode_tokens(object: Vectorizer, ids: Any) -> list[str] | str:
-    """Turn ids back into text, leaving padding out.
+@verb(DECODER)
+def decode_tokens(
+    object: Vectorizer | Mapping[str, int], ids: Any, *, index_from: int = 3
+) -> list[str] | str:
+    """Turn ids back into text.
 
     Args:
-        object: A vectorizer with `output_mode="int"`, or a model that has one.
+        object: A vectorizer with `output_mode="int"` or a model that has one, which leave padding out. Or the
+            result of `dataset_imdb_word_index`, which shows `<pad>`, `<start>` and `<unknown>`.
         ids: A matrix or a list of rows of ids, or one row.
+        index_from: For a word index, the `index_from` that `dataset_imdb` was given.
 
     Returns:
         A text for each row. For one row, one text.
     """
-    vectorizer = getattr(object, "vectorizer", object)
-    if not vectorizer.options.gives_ids:
-        raise invalid("output_mode", '"int" to decode ids', vectorizer.options.output_mode)
-    one_row = len(ids) > 0 and np.ndim(ids[0]) == 0
-    rows = as_ids([ids] if one_row else ids, "ids", below=vectorizer.size)
-    texts = vectorizer.vocabulary.decode(rows.keep(rows.values != 0))
+    ids = [ids] if np.isscalar(ids) else ids
+    one_row = np.isscalar(next(iter(ids), None))
+    ids = [ids] if one_row else ids
+    if isinstance(object, Mapping):
+        words = {0: "<pad>", 1: "<start>"} | {rank + index_from: word for word, rank in object.items()}
+        texts = [
+            " ".join(words.get(id, "<unknown>") for id in row.tolist()) for row in as_rows(ids, "ids").rows()
+        ]
+    else:
+        vectorizer = getattr(object, "vectorizer", object)
+        if not vectorizer.options.gives_ids:
+            raise invalid("output_mode", '"int" to decode ids', vectorizer.options.output_mode)
+        rows = as_ids(ids, "ids", below=vectorizer.size)
+        texts = vectorizer.vocabulary.decode(rows.keep(rows.values != 0))
     return texts[0] if one_row else texts
 
 

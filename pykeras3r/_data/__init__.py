@@ -1,0 +1,1 @@
+"""Datasets: reading, transforming and splitting texts with their labels, without Keras."""

@@ -1,0 +1,74 @@
+"""Keeping a dataset's rows once they have been computed."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import tempfile
+import weakref
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.memory import DATASET, as_dataset
+from pykeras3r._data.rows import Rows
+from pykeras3r._pipe import verb
+
+
+class _DiskList:
+    """Rows in a file that only this object reads, and that goes when it does."""
+
+    def __init__(self, prefix: Path) -> None:
+        prefix.parent.mkdir(parents=True, exist_ok=True)
+        self._file = tempfile.NamedTemporaryFile(dir=prefix.parent, prefix=f"{prefix.name}.")  # noqa: SIM115
+        self._starts: list[int] = []
+        weakref.finalize(self, self._file.close)
+
+    def append(self, rows: Rows) -> None:
+        self._starts.append(self._file.seek(0, os.SEEK_END))
+        # A slice of an Arrow array would bring its whole buffer along.
+        pickle.dump(rows[np.arange(len(rows))], self._file)
+
+    def __iter__(self) -> Iterator[Rows]:
+        for start in self._starts:
+            self._file.seek(start)
+            yield pickle.load(self._file)
+
+
+@verb(DATASET)
+def dataset_cache(dataset: Dataset, filename: str | os.PathLike[str] | None = None) -> Dataset:
+    """Keep the rows after the first full pass, so that later passes do not read or map them again.
+
+    The rows are made anew if a file that they came from, or a vectorizer that made them, has changed.
+
+    Args:
+        dataset: A Dataset.
+        filename: The start of the name of a file to keep them in, for as long as the dataset lives. By
+            default they stay in memory.
+
+    Returns:
+        A Dataset.
+    """
+    source = as_dataset(dataset)
+    kept: Any = None
+    stamps: dict[Any, Any] = {}
+
+    def stamp() -> dict[Any, Any]:
+        return {origin: origin.stamp() for origins in source.origins for origin in origins}
+
+    def read() -> Iterator[Rows]:
+        nonlocal kept, stamps
+        before = stamp()
+        if kept is not None and before == stamps:
+            yield from kept
+            return
+        store: Any = _DiskList(Path(filename).expanduser()) if filename else []
+        for rows in source.chunks():
+            store.append(rows)
+            yield rows
+        kept, stamps = store, stamp() | before
+
+    return source.reading(read, source.known)

@@ -1,0 +1,1 @@
+"""Ready corpora: the bundled sample, and IMDB as texts or as ids."""

@@ -1,0 +1,124 @@
+"""Datasets from values in memory, and the one function that turns any input into a Dataset."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pykeras3r._core.checks import Position, describe, whole_or_none
+from pykeras3r._core.texts import as_texts, is_frame, is_tf_dataset, native
+from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.frames import frame_column, labelled_columns
+from pykeras3r._data.label_input import as_labels
+from pykeras3r._data.labels import Labels
+from pykeras3r._data.rows import Rows, as_weights
+from pykeras3r._pipe import Subject
+
+DATASET = Subject("a Dataset", lambda value: isinstance(value, Dataset) or is_tf_dataset(value))
+
+
+def as_dataset(x: Any, y: Any = None, weights: Any = None) -> Dataset:
+    """A Dataset from a Dataset, a `tf.data.Dataset`, or inputs with their labels."""
+    if not DATASET.accepts(x):
+        return Dataset.of(Rows.of(x, y, weights))
+    dataset = x if isinstance(x, Dataset) else _from_tf(x)
+    if y is None and weights is None:
+        return dataset
+    rows = dataset.collect()
+    if y is not None and rows.y is not None:
+        raise ValueError(f"`y` must be left out, since the dataset has labels. Received: {describe(y)}.")
+    labels = rows.y if y is None else as_labels(y)
+    whole = Dataset.of(Rows(rows.x, labels, rows.weights if weights is None else as_weights(weights)))
+    return dataset.reading(whole.read, whole.known)
+
+
+def text_dataset(
+    x: Any,
+    y: Any = None,
+    *,
+    text: str | Position | None = None,
+    label: str | Position | list[str] | None = None,
+    label_sep: str | None = None,
+    batch_size: int | None = 32,
+) -> Dataset:
+    """Make a dataset from texts and labels, or from a data frame.
+
+    Args:
+        x: Texts, or a data frame.
+        y: A label for each text: strings, categories, booleans or whole numbers. Lists of them, or a matrix
+            of 0s and 1s, make the task multi-label.
+        text: For a data frame, the name or position of the column of texts. By default it is inferred.
+        label: For a data frame, the column of labels, or several columns of 0s and 1s. By default it is
+            inferred.
+        label_sep: What separates several labels in one string, such as `","`.
+        batch_size: The texts in a batch, or `None` for no batches.
+
+    Returns:
+        A Dataset.
+    """
+    x = native(x)
+    if is_frame(x):
+        x, y = labelled_columns(x, text, label) if y is None else (frame_column(x, text), y)
+    elif text is not None or label is not None:
+        raise TypeError(
+            f"`text` and `label` name columns, so `x` must be a data frame. Received: {describe(x)}."
+        )
+    rows = Rows.of(as_texts(x), y, label_sep=label_sep)
+    return Dataset.of(rows, batch_size=whole_or_none("batch_size", batch_size))
+
+
+def tensor_slices_dataset(tensors: Any) -> Dataset:
+    """Make a dataset, without batches, from the rows of columns.
+
+    Args:
+        tensors: Texts or rows of numbers, alone or as `(x, y)` or `(x, y, weights)`.
+
+    Returns:
+        A Dataset.
+    """
+    columns = tuple(tensors.values()) if isinstance(tensors, Mapping) else tensors
+    return Dataset.of(Rows.of(*columns) if is_columns(columns) else Rows.of(columns))
+
+
+def is_columns(value: Any) -> bool:
+    """Whether `value` is `(x, y)` or `(x, y, weights)`, rather than a short list of texts or of id rows."""
+    if not isinstance(value, tuple | list) or len(value) not in (2, 3) or not hasattr(value[0], "__len__"):
+        return isinstance(value, tuple | list) and len(value) in (2, 3) and hasattr(value[0], "tocsr")
+    if isinstance(value[0], str | bytes):
+        return False
+    first = next(iter(value[0]), None)
+    return isinstance(value, tuple) or not isinstance(first, int | float | np.number)
+
+
+def partial_rows(columns: tuple[Any, ...]) -> Rows:
+    """Some of a dataset's rows, whose labels may lack classes that other rows have."""
+    if len(columns) > 3:
+        raise ValueError(f"An element must be x, (x, y) or (x, y, weights). Received {len(columns)} parts.")
+    rows = Rows.of(*columns)
+    return replace(rows, y=replace(rows.y, whole=False)) if isinstance(rows.y, Labels) else rows
+
+
+def _from_tf(source: Any) -> Dataset:
+    """Read once: a `tf.data.Dataset` may come in another order each time."""
+    import tensorflow as tf
+
+    specs = tf.nest.flatten(source.element_spec)
+    batched = specs[0].shape.rank > (specs[0].dtype != tf.string) and all(spec.shape.rank for spec in specs)
+
+    def read() -> Iterator[Rows]:
+        for element in source if batched else source.ragged_batch(1024):
+            yield partial_rows(tuple(map(native, tf.nest.flatten(element))))
+
+    parts = list(read()) or [Rows(pa.array([], pa.large_utf8()))]
+    rows = Rows.concatenate(parts)
+    if isinstance(rows.y, Labels):
+        names = getattr(source, "class_names", None)
+        if names and rows.y.are_numbers:
+            rows = replace(
+                rows, y=replace(rows.y.recode(range(len(names))), names=tuple(names), ordered=True)
+            )
+    return Dataset.of(rows, batch_size=len(parts[0]) or None if batched else None)

@@ -1,0 +1,137 @@
+"""A run of a dataset's rows, held as columns: inputs, then labels, then weights."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pykeras3r._core.checks import describe, invalid
+from pykeras3r._core.ids import as_rows
+from pykeras3r._core.ragged import Ragged
+from pykeras3r._core.texts import as_texts, is_frame, native
+from pykeras3r._data.label_input import as_labels
+from pykeras3r._data.labels import Labels, concatenate_labels
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    x: Any  # Arrow strings, Ragged numbers, a NumPy array or a CSR matrix
+    y: Labels | np.ndarray | None = None
+    weights: np.ndarray | None = None
+
+    def __post_init__(self) -> None:
+        for name, column in (("labels", self.y), ("weights", self.weights)):
+            if column is not None and len(column) != len(self):
+                raise ValueError(
+                    f"There are {len(self):,} texts but {len(column):,} {name}. Give one for each text."
+                )
+
+    @classmethod
+    def of(cls, x: Any, y: Any = None, weights: Any = None, label_sep: str | None = None) -> Rows:
+        """Rows from columns in any of the forms that users have."""
+        return cls(
+            as_inputs(x),
+            None if y is None else as_labels(y, separator=label_sep),
+            None if weights is None else as_weights(weights),
+        )
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Rows]) -> Rows:
+        parts = [part for part in parts if len(part)] or parts[:1]
+        if len({len(part.columns) for part in parts}) > 1:
+            raise ValueError("Some rows have labels or weights and others have none. Give them to all.")
+        return cls(*map(concatenate_columns, zip(*(part.columns for part in parts), strict=True)))
+
+    @property
+    def columns(self) -> tuple[Any, ...]:
+        return tuple(column for column in (self.x, self.y, self.weights) if column is not None)
+
+    @property
+    def has_texts(self) -> bool:
+        return isinstance(self.x, pa.Array)
+
+    @property
+    def size(self) -> int:
+        """About how many bytes the inputs take."""
+        x = self.x
+        return int((x.values if isinstance(x, Ragged) else x.data if is_sparse(x) else x).nbytes)
+
+    def __len__(self) -> int:
+        return self.x.shape[0] if is_sparse(self.x) else len(self.x)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> Rows:
+        """A slice, or the rows at the given positions."""
+        x = self.x.take(rows) if self.has_texts and not isinstance(rows, slice) else self.x[rows]
+        return Rows(x, *(None if column is None else column[rows] for column in (self.y, self.weights)))
+
+    def arrays(self, padded: bool = False) -> tuple[Any, ...]:
+        """The columns as users see them."""
+        x = self.x
+        if self.has_texts:
+            x = x.to_numpy(zero_copy_only=False)
+        elif isinstance(x, Ragged):
+            x = x.padded() if padded or len(set(x.lengths)) == 1 else np.fromiter(x.rows(), object, len(x))
+        return (
+            x,
+            *(column.numbers() if isinstance(column, Labels) else column for column in self.columns[1:]),
+        )
+
+
+def is_sparse(value: Any) -> bool:
+    return hasattr(value, "tocsr")
+
+
+def as_inputs(values: Any, argument: str = "x") -> Any:
+    """Texts, or else numbers: a matrix, sparse rows, or rows of unequal length."""
+    values = native(values)
+    if isinstance(values, Ragged):
+        return values
+    if is_sparse(values):
+        return values.tocsr()
+    if is_frame(values) and len(values.columns) > 1 and np.asarray(values[:1]).dtype.kind in "biuf":
+        values = np.asarray(values)
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf" and values.ndim > 1:
+        return values
+    values = values.to_arrow() if hasattr(values, "to_arrow") and not is_frame(values) else values
+    if isinstance(values, pa.Array | pa.ChunkedArray) and pa.types.is_nested(values.type):
+        values = values.to_pylist()
+    first = native(next(iter(values), None)) if hasattr(values, "__len__") and not is_frame(values) else None
+    if isinstance(first, list | tuple | range | np.ndarray) and np.asarray(first).dtype.kind in "biuf":
+        rows = as_rows(values, argument)
+        return rows.padded() if len(set(rows.lengths)) == 1 else rows
+    return as_texts(values, argument)
+
+
+def as_weights(values: Any, argument: str = "sample_weight") -> np.ndarray:
+    try:
+        weights = np.asarray(native(values), np.float32).reshape(-1)
+    except (TypeError, ValueError):
+        raise TypeError(f"`{argument}` must be numbers. Received: {describe(values)}.") from None
+    if not (valid := np.isfinite(weights) & (weights >= 0)).all():
+        raise invalid(argument, "finite and not negative", float(weights[~valid][0]))
+    return weights
+
+
+def concatenate_columns(parts: Sequence[Any]) -> Any:
+    if len(parts) == 1:
+        return parts[0]
+    if all(isinstance(part, pa.Array) for part in parts):
+        return pa.concat_arrays(parts)
+    if all(isinstance(part, Labels) for part in parts) and len({part.whole for part in parts}) == 1:
+        return concatenate_labels(parts)
+    if any(isinstance(part, pa.Array) for part in parts):
+        raise ValueError("Some rows hold texts and others numbers. Vectorize all of them or none.")
+    if is_sparse(parts[0]):
+        from scipy.sparse import vstack
+
+        return vstack(parts, "csr")
+    if any(isinstance(part, Labels) for part in parts):
+        # A function changed the labels of some batches, so all of them are the numbers that it gave.
+        return as_labels(np.concatenate([p.numbers() if isinstance(p, Labels) else p for p in parts]))
+    if any(isinstance(part, Ragged) or part.shape[1:] != parts[0].shape[1:] for part in parts):
+        return Ragged.concatenate([as_rows(part, "x") for part in parts])
+    return np.concatenate(parts)

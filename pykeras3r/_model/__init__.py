@@ -1,0 +1,1 @@
+"""Models: building them from layers, training and running them, and their file."""

@@ -1,0 +1,1 @@
+"""From layers to a model: symbolic tensors, functional and sequential models."""

@@ -1,0 +1,1 @@
+"""The table of stock Keras layers, optimizers, losses, metrics, regularizers and callbacks."""

@@ -1,0 +1,38 @@
+"""Walking a Keras network layer by layer. This is the one place that uses Keras's private graph."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import keras
+
+
+def walk(layer: Any, visit: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """Run a network on any kind of value, with `visit(layer, *args, **kwargs)` in place of each call."""
+    if isinstance(layer, keras.Sequential):
+        value = args[0]
+        for inner in layer.layers:
+            value = walk(inner, visit, value)
+        return value
+    if not isinstance(layer, keras.Model):
+        return visit(layer, *args, **kwargs)
+    outputs = layer._run_through_graph(args[0], call_fn=lambda inner, *a, **k: walk(inner, visit, *a, **k))
+    return outputs[0] if isinstance(outputs, list | tuple) and len(outputs) == 1 else outputs
+
+
+def operations(network: Any) -> list[Any]:
+    """Every layer in the order of its call, with nested models opened up."""
+    found = []
+
+    def visit(layer: Any, *args: Any, **kwargs: Any) -> list[int]:
+        found.append(layer)
+        return any_outputs(0)
+
+    walk(network, visit, 0)
+    return found
+
+
+def any_outputs(value: Any) -> list[Any]:
+    """`value` for each output that a layer may have; a bidirectional LSTM with its states has five."""
+    return [value] * 6

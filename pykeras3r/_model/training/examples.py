@@ -1,0 +1,152 @@
+"""A dataset, tokenized once for all epochs, with targets that fit the model."""
+
+from __future__ import annotations
+
+import tempfile
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pykeras3r._core.checks import row_numbers
+from pykeras3r._core.ragged import Ragged
+from pykeras3r._core.texts import is_missing
+from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.labels import Labels
+from pykeras3r._data.rows import concatenate_columns, is_sparse
+from pykeras3r._data.splits import hold_out, strata_of
+from pykeras3r._model.classes import match_classes, targets
+
+if TYPE_CHECKING:
+    from pykeras3r._model.text_model import TextModel
+
+_BYTES_IN_MEMORY = 2**26
+
+
+class RowStore:
+    """Rows of ids, of sparse or of dense features, read back in any order. Past 64 MB they go to disk."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
+        self._offsets = [np.zeros(1, np.int64)]
+        self._like: Any = None
+        weakref.finalize(self, self._file.close)
+
+    def append(self, features: Any) -> None:
+        self._like = features[np.zeros(0, int)]
+        if is_sparse(features):
+            pairs = np.column_stack([features.indices.astype(np.int32), _bits(features.data)])
+            features = Ragged(pairs, 2 * features.indptr.astype(np.int64))
+        elif isinstance(features, np.ndarray):
+            features = Ragged(_bits(features), np.arange(len(features) + 1) * np.prod(features.shape[1:]))
+        self._file.write(np.ascontiguousarray(features.values, np.int32).reshape(-1).data)
+        self._offsets.append(self._offsets[-1][-1] + features.offsets)
+
+    @property
+    def offsets(self) -> np.ndarray:
+        if len(self._offsets) > 1:
+            self._offsets = [np.concatenate([self._offsets[0], *(part[1:] for part in self._offsets[1:])])]
+        return self._offsets[0]
+
+    def __getitem__(self, rows: np.ndarray) -> Any:
+        starts, parts = self.offsets[rows], []
+        lengths = self.offsets[rows + 1] - starts
+        for start, length in zip(starts.tolist(), lengths.tolist(), strict=True):
+            self._file.seek(4 * start)
+            parts.append(self._file.read(4 * length))
+        found = Ragged.from_lengths(np.frombuffer(b"".join(parts), np.int32), lengths)
+        if is_sparse(self._like):
+            columns, values = found.values[0::2].copy(), found.values[1::2].view(np.float32).copy()
+            return type(self._like)((values, columns, found.offsets // 2), (len(rows), self._like.shape[1]))
+        if isinstance(self._like, np.ndarray):
+            return found.values.view(np.float32).reshape(len(rows), *self._like.shape[1:])
+        return found
+
+
+def _bits(values: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(values, np.float32).view(np.int32)
+
+
+@dataclass(frozen=True)
+class Examples:
+    store: RowStore
+    rows: np.ndarray  # which rows of the store
+    labels: Labels | np.ndarray
+    weights: np.ndarray | None
+    length: int | None  # that the ids stand padded to
+    targets: Any = None
+    one_hot: int = 0  # the width to expand class numbers to, if the loss wants that
+
+    @classmethod
+    def read(cls, model: TextModel, dataset: Dataset, argument: str) -> Examples:
+        store, labels, weights, lengths, missing = RowStore(), [], [], set(), []
+        for rows, batch in model.encoded(dataset, "Reading"):
+            if rows.y is None and len(rows):
+                raise ValueError(f"`{argument}` has no labels. Pass `y`, or a dataset of texts and labels.")
+            if len(rows):
+                store.append(batch.features)
+                labels.append(rows.y)
+                weights.append(rows.weights)
+                lengths.add(batch.length)
+                missing.append(is_missing(rows.x) if rows.has_texts else np.zeros(len(rows), bool))
+        if not labels:
+            raise ValueError(f"`{argument}` has no rows. Pass at least one text.")
+        if len(absent := np.flatnonzero(np.concatenate(missing))):
+            raise ValueError(f"`{argument}` has no text in {row_numbers(absent)}. Fill or drop such rows.")
+        y = concatenate_columns(labels)
+        if isinstance(y, Labels):
+            y.check_complete(argument)
+        elif len(absent := np.flatnonzero(~np.isfinite(y.reshape(len(y), -1)).all(1))):
+            raise ValueError(f"`{argument}` has no label in {row_numbers(absent)}. Label or drop such rows.")
+        all_weights = None if weights[0] is None else concatenate_columns(weights)
+        return cls(store, np.arange(len(y)), y, all_weights, lengths.pop() if len(lengths) == 1 else None)
+
+    def for_model(self, model: TextModel) -> Examples:
+        """With labels matched to the model's classes, and targets for its loss."""
+        head, labels = model.network.head, self.labels
+        if isinstance(labels, Labels) and not head.is_regression:
+            names, multi_label = model.classes_for(labels)
+            matched = match_classes(labels, names, multi_label)
+            one_hot = head.units > 1 and not multi_label and "sparse" not in (head.loss or "sparse")
+            return replace(self, labels=matched, targets=targets(matched, head), one_hot=one_hot * head.units)
+        values = (labels.numbers() if isinstance(labels, Labels) else labels).reshape(len(self), -1)
+        is_share = values.min() >= 0 and values.max() <= 1 and "sparse" not in (head.loss or "")
+        if values.shape[1] != head.units or not (head.is_regression or is_share):
+            raise ValueError(
+                f"The labels are numbers from {values.min():g} to {values.max():g} in {values.shape[1]} columns, "
+                f"which an output of {head.units} units with the loss {head.loss} cannot learn. Use class labels."
+            )
+        return replace(self, labels=values, targets=values.astype(np.float32))
+
+    def sample(self, count: int | None) -> Examples:
+        """The same representative rows each time. The first ones could all be of one class."""
+        if count is None or count >= len(self):
+            return self
+        chosen = hold_out(count, strata_of(self.labels, len(self)), None, 0)
+        return self[np.flatnonzero(chosen)] if chosen.any() else self
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, chosen: np.ndarray) -> Examples:
+        columns = ("rows", "labels", "weights", "targets")
+        return replace(self, **{c: getattr(self, c)[chosen] for c in columns if getattr(self, c) is not None})
+
+    @property
+    def multi_label(self) -> bool:
+        return isinstance(self.labels, Labels) and self.labels.multi_label
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.store.offsets)[self.rows]
+
+    def features(self, chosen: np.ndarray) -> Any:
+        return self.store[self.rows[chosen]]
+
+    def batch(self, chosen: np.ndarray, dense: Callable[[Any], np.ndarray]) -> tuple[np.ndarray, ...]:
+        y = self.targets[chosen]
+        y = y[:, None] == np.arange(self.one_hot) if self.one_hot else y
+        batch = dense(self.features(chosen)), y if y.dtype == np.int32 else y.astype(np.float32)
+        return batch if self.weights is None else (*batch, self.weights[chosen])

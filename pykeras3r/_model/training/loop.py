@@ -1,0 +1,136 @@
+"""Training a Keras network: epochs of batches, validation and callbacks, all on the calling thread."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import itertools
+import signal
+import threading
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import keras
+import numpy as np
+
+from pykeras3r._core.console import is_watched, note, progress
+from pykeras3r._model.files.saving import write_model
+from pykeras3r._model.network.keras_network import plain_logs
+from pykeras3r._model.training.examples import Examples
+from pykeras3r._model.training.history import History, format_logs
+from pykeras3r._model.training.plan import Plan
+
+if TYPE_CHECKING:
+    from pykeras3r._model.text_model import TextModel
+
+DEFAULT_BATCH_SIZE = 32
+
+
+def train(model: TextModel, plan: Plan) -> History:
+    examples = Examples.read(model, plan.training, "x").for_model(model)
+    examples = replace(examples, weights=plan.row_weights(examples.labels, examples.weights))
+    model.network.batching(examples.length)  # its refusal comes before the model is changed
+    with model.settling(examples.labels, examples.length, plan.training):
+        validation = _validation_examples(model, plan)
+    return _Training(model, plan, examples, validation).run()
+
+
+def _validation_examples(model: TextModel, plan: Plan) -> Examples | None:
+    if plan.validation is None:
+        return None
+    examples = Examples.read(model, plan.validation, "validation_data").for_model(model)
+    size = plan.validation_batch_size or plan.validation.batch_size or plan.batch_size or DEFAULT_BATCH_SIZE
+    return examples.sample(plan.validation_steps and plan.validation_steps * size)
+
+
+class _Training:
+    def __init__(self, model: TextModel, plan: Plan, examples: Examples, validation: Examples | None) -> None:
+        self.plan, self.examples, self.validation = plan, examples, validation
+        self.network = model.network
+        self.network.build_optimizer()
+        self.runner = self.network.runner(examples.multi_label)
+        self.runner.save_whole = functools.partial(write_model, model)
+        self.batching = self.network.batching(examples.length)
+        self.size = plan.batch_size or plan.training.batch_size or DEFAULT_BATCH_SIZE
+        self.steps_per_pass = -(-len(examples) // self.size)
+        self.steps, self.epochs = plan.steps_per_epoch or self.steps_per_pass, plan.epochs or 1
+        self.history = History(model, {"epochs": self.epochs, "steps": self.steps, "verbose": plan.verbose})
+
+    def run(self) -> History:
+        plan, runner = self.plan, self.runner
+        runner.stop_training, runner._initial_epoch = False, None
+        self._tell("set_model", runner)
+        self._tell("set_params", self.history.params)
+        self._tell("on_train_begin", {})
+        first = runner._initial_epoch or plan.initial_epoch  # where a backup says to go on
+        batches = self._batches(first * self.steps)
+        logs: dict[str, Any] = {}
+        for epoch in range(first, self.epochs):
+            self._tell("on_epoch_begin", epoch, {})
+            logs = self._epoch(epoch, batches)
+            if self.validation is not None and (epoch + 1) % plan.validation_freq == 0:
+                self._tell("on_test_begin", {})
+                scores = self.network.scores(self.validation, plan.validation_batch_size)
+                self._tell("on_test_end", scores)
+                logs |= {f"val_{name}": value for name, value in scores.items()}
+            self._tell("on_epoch_end", epoch, logs)
+            self.history.add(epoch, logs)
+            if is_watched() if plan.verbose == "auto" else plan.verbose:
+                note(f"Epoch {epoch + 1}/{self.epochs}: {format_logs(logs)}")
+            if runner.stop_training:
+                break
+        if logs:
+            runner.optimizer.finalize_variable_values(runner.trainable_weights)
+        self._tell("on_train_end", logs)
+        return self.history
+
+    def _epoch(self, epoch: int, batches: Iterator[np.ndarray]) -> dict[str, Any]:
+        step = self.network.step("train", self.examples.multi_label)
+        self.runner.reset_metrics()
+        shown = self.plan.verbose in ("auto", 1)
+        with progress(f"Epoch {epoch + 1}/{self.epochs}", self.steps, shown) as advance:
+            for index, rows in enumerate(itertools.islice(batches, self.steps)):
+                self._tell("on_train_batch_begin", index, {})
+                with _whole_step():
+                    logs = step(*self.examples.batch(rows, self.batching.dense))
+                if self.plan.callbacks:
+                    self._tell("on_train_batch_end", index, plain_logs(logs))
+                advance(1, f"loss {float(logs['loss']):.4f}")
+                if self.runner.stop_training:
+                    break
+        return plain_logs(logs)
+
+    def _batches(self, done: int) -> Iterator[np.ndarray]:
+        """The rows of each step from step `done` on, so that a resumed run goes on as it would have."""
+        plan, lengths = self.plan, self.examples.lengths
+        shuffled = plan.shuffle or plan.training.shuffle_seed is not None
+        # Statistics of a batch of like lengths would not be those of the data.
+        group = not any(isinstance(layer, keras.layers.BatchNormalization) for layer in self.network.layers)
+        first, skipped = divmod(done, self.steps_per_pass)
+        for number in itertools.count(first):
+            rng = np.random.default_rng([plan.seed, number]) if shuffled else None
+            yield from self.batching.for_training(lengths, self.size, rng, group)[skipped:]
+            skipped = 0
+
+    def _tell(self, event: str, *arguments: Any) -> None:
+        for callback in self.plan.callbacks:
+            getattr(callback, event)(*arguments)
+
+
+@contextlib.contextmanager
+def _whole_step() -> Iterator[None]:
+    """Hold Ctrl-C back until the step is over: during one, JAX has given the weights away."""
+    handler = signal.getsignal(signal.SIGINT)
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    if keras.backend.backend() == "tensorflow" or not on_main_thread or not callable(handler):
+        yield
+        return
+    held: list[Any] = []
+    signal.signal(signal.SIGINT, lambda *arguments: held.append(arguments))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    if held:
+        handler(*held[0])

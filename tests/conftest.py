@@ -1,0 +1,73 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import pykeras3r as k
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _seeded():
+    k.set_random_seed(0)
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    """The folder of public corpora, which are not part of the project."""
+    if not os.environ.get("PYKERAS3R_DATA"):
+        pytest.skip("needs the public corpora: set PYKERAS3R_DATA")
+    return Path(os.environ["PYKERAS3R_DATA"])
+
+
+@pytest.fixture(scope="session")
+def sample():
+    """The bundled sample as lists: (texts, labels)."""
+    frame = k.to_pandas(k.text_dataset_sample())
+    return frame["text"].tolist(), frame["label"].tolist()
+
+
+@pytest.fixture(scope="session")
+def keras():
+    """Stock Keras, loaded after the package has had its say on the backend and its logs."""
+    k.layer_dense(1)
+    import keras
+
+    return keras
+
+
+@pytest.fixture(scope="session")
+def bag_model():
+    """Makes a small compiled network on bags of words, adapted to the given texts."""
+
+    def make(texts, units=1, activation="sigmoid", loss=None, **options):
+        vectorizer = k.text_vectorization(output_mode="multi_hot", **options) | k.adapt(texts)
+        model = k.keras_model_sequential() | vectorizer | k.layer_dense(units, activation)
+        return model | k.compile(k.optimizer_adam(0.05), loss, "accuracy")
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def trained(sample, bag_model):
+    """A model trained on the sample. Tests must not change it."""
+    k.set_random_seed(0)
+    return k.fit(bag_model(sample[0]), *sample, epochs=2).model
+
+
+@pytest.fixture(scope="session")
+def run_python():
+    """Runs code in a new process and returns what it printed."""
+
+    def run(code, *arguments, cwd=None, **environment):
+        command = [sys.executable, "-c", code, *map(str, arguments)]
+        result = subprocess.run(command, capture_output=True, text=True, cwd=cwd, env=os.environ | environment)
+        assert result.returncode == 0, result.stderr[-3000:]
+        return result.stdout
+
+    return run
