@@ -38,10 +38,8 @@ def is_familiar_name(name: str) -> bool:
     if len(name) > 40 or name.strip().count(" ") > 1:
         return False
     plain = plain_name(name)
-    return (
-        plain in TEXT_NAMES | LABEL_NAMES | OTHER_NAMES
-        or " " not in plain
-        and (is_id_name(name) or plain.endswith(("_text", "_label")))
+    return plain in TEXT_NAMES | LABEL_NAMES | OTHER_NAMES or (
+        " " not in plain and (is_id_name(name) or plain.endswith(("_text", "_label")))
     )
 
 

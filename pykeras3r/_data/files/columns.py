@@ -5,7 +5,8 @@ from numbers import Real
 
 import pyarrow as pa
 
-from .clues import (
+from pykeras3r._core.checks import invalid, listing
+from pykeras3r._data.files.clues import (
     LABEL_NAMES,
     TEXT_NAMES,
     is_id_name,
@@ -14,7 +15,7 @@ from .clues import (
     plain_name,
     repeated_share,
 )
-from .table import unnamed
+from pykeras3r._data.files.table import unnamed
 
 Column = str | int
 MAX_LISTED = 30
@@ -36,10 +37,7 @@ def find_column(names: Sequence[str], column: Column, argument: str, source: str
         isinstance(column, Real) and not isinstance(column, bool) and column in range(-len(names), len(names))
     ):
         return int(column) % len(names)
-    raise ValueError(
-        f"`{argument}` must be the name or position of a column of {source}: {listed(names)}. "
-        f"Received: {column!r:.80}."
-    )
+    raise invalid(argument, f"the name or position of a column of {source}: {listed(names)}", column)
 
 
 def as_columns(columns: Column | Iterable[Column] | None) -> list[Column]:
@@ -67,7 +65,7 @@ def infer_text(sample: pa.RecordBatch, source: str, label: int | None = None) ->
         prose,
         [position for position in worded if not _is_label(names[position], values[position])],
         worded,
-        failure=f"It is not plain which column of {source} holds the texts. Give `text`, one of: {listed(names)}.",
+        failure=f"It is not plain where {source} has its texts. Give `text`, one of: {listed(names)}.",
     )
 
 
@@ -88,13 +86,12 @@ def infer_label(sample: pa.RecordBatch, source: str, text: int) -> int | None:
         named,
         [position for position in candidates if repeated_share(values[position]) > 0.5],
         [position for position in candidates if not is_prose(values[position])],
-        failure=f"It is not plain which column of {source} holds the labels. Give `label`, one of: {listed(names)}.",
+        failure=f"It is not plain where {source} has its labels. Give `label`, one of: {listed(names)}.",
     )
 
 
 def listed(names: Sequence[str]) -> str:
-    shown = ", ".join(f"{name!r:.60}" for name in names[:MAX_LISTED]) or "(it has no columns)"
-    return shown + (f" and {len(names) - MAX_LISTED:,} more" if len(names) > MAX_LISTED else "")
+    return listing(names, MAX_LISTED) or "(it has no columns)"
 
 
 def _only_one(*tiers: list[int], failure: str) -> int:
@@ -121,4 +118,4 @@ def _is_id(position: int, name: str, cells: list[str]) -> bool:
     if len(set(cells)) < len(cells):
         return is_id_name(name)
     row_numbers = position == 0 and name in ("", unnamed(0)) and len(cells) > 2 and all(map(is_number, cells))
-    return is_id_name(name) or row_numbers or len(cells) > 50 and not is_prose(cells)
+    return is_id_name(name) or row_numbers or (len(cells) > 50 and not is_prose(cells))

@@ -6,9 +6,17 @@ from statistics import mode
 
 import pyarrow as pa
 
-from .clues import is_id_name, word_count
-from .header import Cells, Hints, Row, column_of, extent, find_header
-from .table import SAMPLE_ROWS, Table, check_width, counted, in_groups, table_of_rows, unnamed
+from pykeras3r._data.files.clues import is_id_name, word_count
+from pykeras3r._data.files.header import Cells, Hints, Row, column_of, extent, find_header
+from pykeras3r._data.files.table import (
+    SAMPLE_ROWS,
+    Table,
+    check_width,
+    counted,
+    in_groups,
+    table_of_rows,
+    unnamed,
+)
 
 SKIPPED_EMPTY = "skipped {rows} with nothing in them"
 SKIPPED_HEADER = "skipped {rows} repeating the header"
@@ -29,7 +37,8 @@ class Tally:
         self.first_lines.setdefault(kind, line)
 
     def note(self, kind: str) -> str:
-        return f"{kind.format(rows=counted(self.counts[kind], 'row'))} (first at line {self.first_lines[kind]:,})"
+        what = kind.format(rows=counted(self.counts[kind], "row"))
+        return f"{what} (first at line {self.first_lines[kind]:,})"
 
 
 class Grid:
@@ -58,18 +67,17 @@ class Grid:
         self.text_position = words.index(max(words)) if words else 0
         self.last_values = set(columns[-1]) if columns else set()
 
-    def table(self, rows: Callable[[], Iterator[Row]], row_count: int, notes: Sequence[str]) -> Table:
-        schema = pa.schema([(name, pa.string()) for name in self.names])
-        return table_of_rows(self.source, schema, row_count, lambda: self.fit(rows(), Tally()), notes)
-
-    def check(self, rows: Iterator[Row]) -> tuple[int, list[str]]:
-        """Go through all the rows. Return their number, and notes on the odd ones."""
+    def table(self, rows: Callable[[], Iterator[Row]], first_pass: Iterator[Row]) -> Table:
+        """Go through all the rows once, to count them and to find the odd ones."""
         tally = Tally()
-        row_count = sum(1 for _ in self.fit(rows, tally))
-        notes = (
-            [f"skipped {counted(self.title_rows, 'title row')} above the header"] if self.title_rows else []
-        )
-        return row_count, notes + [tally.note(kind) for kind in tally.counts]
+        row_count = sum(1 for _ in self.fit(first_pass, tally))
+        schema = pa.schema([(name, pa.string()) for name in self.names])
+        table = table_of_rows(self.source, schema, row_count, lambda: self.fit(rows(), Tally()))
+        if self.title_rows:
+            table.notes.append(f"skipped {counted(self.title_rows, 'title row')} above the header")
+        for kind in tally.counts:
+            (table.notes if kind == SKIPPED_EMPTY else table.warnings).append(tally.note(kind))
+        return table
 
     def fit(self, rows: Iterator[Row], tally: Tally) -> Iterator[Sequence[str | None]]:
         """Yield the rows of data, all of one width."""
@@ -77,7 +85,9 @@ class Grid:
         for line, cells in rows:
             if line <= self.header_line:
                 continue
-            if len(cells) == width and cells[-1].strip() and cells != self.header or width == 1 == len(cells):
+            if (len(cells) == width and cells[-1].strip() and cells != self.header) or width == 1 == len(
+                cells
+            ):
                 yield cells
             elif not extent(cells):
                 tally.add(SKIPPED_EMPTY, line)
@@ -109,14 +119,14 @@ class Grid:
         start = self.text_position
         end = start + len(cells) - self.width + 1
         text_is_last = start == self.width - 1
-        if not self.separator or not text_is_last and cells[self.width - 1].strip() in self.last_values:
+        if not self.separator or (not text_is_last and cells[self.width - 1].strip() in self.last_values):
             tally.add(LEFT_OUT, line)
             return cells[: self.width]
         if text_is_last or cells[-1].strip() in self.last_values or cells[end - 1].startswith(" "):
             tally.add(JOINED, line)
             return [*cells[:start], self.separator.join(cells[start:end]), *cells[end:]]
         raise ValueError(
-            f"{self.source}, line {line:,}: the row has {len(cells)} cells and the table has {self.width} columns. "
+            f"{self.source}, line {line:,}: the row has {len(cells)} cells, not {self.width}. "
             f"Put double quotes round a cell that holds {self.separator!r}."
         )
 

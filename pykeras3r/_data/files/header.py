@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mode
 
-from .clues import is_familiar_name, is_number, is_prose, plain_name, repeated_share, word_count
+from pykeras3r._data.files.clues import (
+    is_familiar_name,
+    is_number,
+    is_prose,
+    plain_name,
+    repeated_share,
+    word_count,
+)
 
 MAX_TITLE_ROWS = 20
 
@@ -37,11 +44,11 @@ def find_header(rows: Sequence[Row], hints: Hints) -> int | None:
             all(_filled(row) < _filled(cells) or row[0].startswith("#") for row in above)
             or line > rows[position - 1][0] + 1
         )
-        if not (under_title or set_apart) or position and below and extent(cells) > max(map(len, below)):
+        if not (under_title or set_apart) or (position and below and extent(cells) > max(map(len, below))):
             continue
         below = [row for row in below if row != cells]  # Files joined end to end repeat their header.
         evidence = _evidence_of_names(cells, below, hints)
-        if not evidence and (under_title or position == 0 and extent(cells) > 1):
+        if not evidence and (under_title or (position == 0 and extent(cells) > 1)):
             evidence = int(hints.header or _differs_from_data(cells, below))
         if evidence and (evidence, _filled(cells)) > best_rank:
             best, best_rank = position, (evidence, _filled(cells))
@@ -77,8 +84,8 @@ def _evidence_of_names(cells: Cells, below: Sequence[Cells], hints: Hints) -> in
     recurring = [
         position for position, cell in enumerate(cells) if cell.strip() in column_of(below, position)
     ]
-    is_data = familiar[0] in recurring or recurring and plain_name(cells[familiar[0]]) != "text"
-    return 0 if is_data or not below and word_count(max(cells, key=len)) > 3 else 2
+    is_data = familiar[0] in recurring or (recurring and plain_name(cells[familiar[0]]) != "text")
+    return 0 if is_data or (not below and word_count(max(cells, key=len)) > 3) else 2
 
 
 def _differs_from_data(cells: Cells, below: Sequence[Cells]) -> bool:

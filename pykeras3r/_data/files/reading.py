@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from typing import IO
 
-from .formats.delimited import read_delimited
-from .formats.excel import read_excel
-from .formats.fasttext import is_fasttext, read_fasttext
-from .formats.json import is_json, read_json
-from .formats.rds import read_rds
-from .header import Hints
-from .source import PathLike, Source
-from .table import Table
+from pykeras3r._data.files.formats.delimited import read_delimited
+from pykeras3r._data.files.formats.excel import read_excel
+from pykeras3r._data.files.formats.fasttext import is_fasttext, read_fasttext
+from pykeras3r._data.files.formats.json import is_json, read_json
+from pykeras3r._data.files.formats.rds import read_rds
+from pykeras3r._data.files.header import Hints
+from pykeras3r._data.files.source import PathLike, Source
+from pykeras3r._data.files.table import Table
 
 
 def open_table(
@@ -21,12 +21,12 @@ def open_table(
     header: bool | None = None,
     sheet: str | None = None,
 ) -> Table:
-    """Check a whole file and return its Table. The `columns` that will be asked for help to find the header."""
+    """Check a whole file and return its Table. The `columns` to be asked for help to find the header."""
     source = file if isinstance(file, Source) else Source(file, encoding)
     hints = Hints(tuple(column for column in columns if isinstance(column, str)), header)
     with source.binary() as binary:
         magic = binary.read(4)
-    if magic == b"PK\x03\x04" or magic == b"" and source.suffix == ".xlsx":
+    if magic == b"PK\x03\x04" or (magic == b"" and source.suffix == ".xlsx"):
         return read_excel(source, hints, sheet)
     if magic == b"\xd0\xcf\x11\xe0":
         raise ValueError(
@@ -37,7 +37,7 @@ def open_table(
             f"`sheet` is for Excel workbooks, and {source.name} is not one. Received: {sheet!r}."
         )
     if magic == b"PAR1" or source.suffix == ".parquet":
-        from .formats.parquet import read_parquet
+        from pykeras3r._data.files.formats.parquet import read_parquet
 
         return read_parquet(source)
     if source.suffix == ".rds":
@@ -46,6 +46,6 @@ def open_table(
         table = read_json(source)
     else:
         table = read_fasttext(source) if is_fasttext(source) else read_delimited(source, hints)
-    if encoding is None and source.encoding == "cp1252":
+    if not source.given_encoding and source.encoding == "cp1252":
         table.notes.insert(0, "not UTF-8, so read as Windows-1252; `encoding` names another")
     return table

@@ -17,7 +17,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
-from .decoding import codec_name, encoding_of, is_utf8, undecodable
+from pykeras3r._data.files.decoding import codec_name, encoding_of, is_utf8, undecodable
 
 MAX_ROW_CHARACTERS = 64_000_000
 BLOCK_BYTES = 1 << 20
@@ -26,6 +26,7 @@ DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
 }
+COMPRESSED = re.compile(b"|".join(DECOMPRESSORS))
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
 
 PathLike = str | os.PathLike[str]
@@ -34,11 +35,19 @@ PathLike = str | os.PathLike[str]
 class Source:
     """A path, always taken literally, or a binary stream such as standard input."""
 
-    def __init__(self, file: PathLike | IO[bytes], encoding: str | None = None) -> None:
-        self._encoding = encoding and codec_name(encoding)
+    def __init__(
+        self,
+        file: PathLike | IO[bytes],
+        encoding: str | None = None,
+        *,
+        name: str = "standard input",
+        start: bytes = b"",
+    ) -> None:
+        """`name` is what to call a stream, and `start` what was read of it already."""
+        self.given_encoding = encoding and codec_name(encoding)
         if not isinstance(file, str | os.PathLike):
-            self.name, self.suffix = "standard input", ""
-            self.path = self._spool(file)
+            self.name, self.suffix = name, ""
+            self.path = self._spool(file, start)
         else:
             self.name, self.suffix = os.fspath(file), format_suffix(file)
             self.path = existing_file(file)
@@ -104,8 +113,8 @@ class Source:
     @cached_property
     def encoding(self) -> str:
         """The encoding given, else UTF-8, else that of the first block that is not UTF-8."""
-        if self._encoding:
-            return self._encoding
+        if self.given_encoding:
+            return self.given_encoding
         with self.binary() as binary:
             rest = b""
             while block := rest + (more := binary.read(BLOCK_BYTES)):
@@ -120,21 +129,20 @@ class Source:
         status = self.path.stat()
         return status.st_size, status.st_mtime_ns
 
-    def _spool(self, stream: IO[bytes]) -> Path:
+    def _spool(self, stream: IO[bytes], start: bytes = b"") -> Path:
         descriptor, name = tempfile.mkstemp(prefix="pykeras3r-")
         weakref.finalize(self, os.unlink, name)
-        with open(descriptor, "wb") as copy:
+        with os.fdopen(descriptor, "wb") as copy:
+            copy.write(start)
             shutil.copyfileobj(stream, copy)
         return Path(name)
 
 
 def existing_file(file: PathLike) -> Path:
     """Return the absolute path of a file that exists."""
-    path = Path(os.path.expanduser(file)).absolute()
+    path = Path(file).expanduser().absolute()
     if path.is_dir():
-        raise IsADirectoryError(
-            f"{os.fspath(file)} is a folder, not a file. text_dataset_from_directory() reads folders."
-        )
+        raise IsADirectoryError(f"{os.fspath(file)} is a folder, and a file is needed here.")
     if not path.exists():
         advice = " Only local files are read: download it first." if "://" in os.fspath(file) else ""
         raise FileNotFoundError(f"There is no file {os.fspath(file)}.{advice}")

@@ -1,8 +1,11 @@
 """What every file format is read into."""
 
 import re
+import tempfile
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
@@ -17,7 +20,7 @@ MAX_COLUMNS = 20_000
 class Table:
     """A file's rows, checked once when it was opened and read again for each pass.
 
-    `notes` tell the user of all that was skipped or repaired.
+    `notes` say what was skipped or chosen, and `warnings` which rows were repaired.
     """
 
     source: str
@@ -25,13 +28,16 @@ class Table:
     row_count: int
     read: Callable[[Sequence[int]], Iterator[pa.RecordBatch]]
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    is_plain_lines: bool = False
 
     def batches(self, columns: Sequence[int] | None = None) -> Iterator[pa.RecordBatch]:
         """Yield the columns at the given positions, or all, a few megabytes at a time."""
         return self.read(range(len(self.schema)) if columns is None else columns)
 
+    @cached_property
     def sample(self) -> pa.RecordBatch:
-        """Return the first rows."""
+        """The first rows."""
         empty = pa.RecordBatch.from_pylist([], schema=self.schema)
         return next(self.batches(), empty).slice(0, SAMPLE_ROWS)
 
@@ -41,7 +47,6 @@ def table_of_rows(
     schema: pa.Schema,
     row_count: int,
     rows: Callable[[], Iterable[Sequence[Any]]],
-    notes: Iterable[str] = (),
 ) -> Table:
     """Make a Table from a function that yields rows of Python values, each as wide as `schema`."""
 
@@ -54,7 +59,22 @@ def table_of_rows(
             ]
             yield pa.RecordBatch.from_arrays(arrays, schema=pa.schema(fields))
 
-    return Table(source, schema, row_count, read, list(notes))
+    return Table(source, schema, row_count, read)
+
+
+def staged(table: Table) -> Table:
+    """Copy a table that is slow to read into a temporary file, which is quick."""
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    with pa.ipc.new_file(file, table.schema) as writer:
+        for batch in table.batches():
+            writer.write_batch(batch)
+    reader = pa.ipc.open_file(file, options=pa.ipc.IpcReadOptions(use_threads=False))
+
+    def read(columns: Sequence[int]) -> Iterator[pa.RecordBatch]:
+        return (reader.get_batch(index).select(columns) for index in range(reader.num_record_batches))
+
+    weakref.finalize(read, file.close)
+    return replace(table, read=read)
 
 
 def in_groups(

@@ -4,10 +4,8 @@ import gzip
 import json
 import math
 import os
-import secrets
-import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -16,7 +14,8 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .source import PathLike, format_suffix
+from pykeras3r._core.saving import replacing
+from pykeras3r._data.files.source import PathLike, format_suffix
 
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 SIGNED_NUMBER = r"^[-+]?(\d[\d.,]*|\.\d+)([eE][-+]?\d+)?%?$"
@@ -30,7 +29,9 @@ def write_table(
         WRITERS[format or "csv"](iter(batches), output)
         return
     write = WRITERS[format or output_format(output)]
-    with replacing(output) as file, ExitStack() as stack:
+    path = Path(output).expanduser()
+    is_stream = path.exists() and not path.is_file()  # A pipe or a device is written to, never replaced.
+    with path.open("wb") if is_stream else replacing(path) as file, ExitStack() as stack:
         compressed = os.fspath(output).lower().endswith(".gz")
         write(iter(batches), stack.enter_context(gzip.open(file, "wb", 6)) if compressed else file)  # type: ignore[arg-type]
 
@@ -46,36 +47,13 @@ def output_format(path: PathLike) -> str:
     return name
 
 
-@contextmanager
-def replacing(path: PathLike) -> Iterator[IO[bytes]]:
-    """Open a new file that takes the place of `path` only if nothing goes wrong."""
-    given = Path(path).expanduser()
-    if given.exists() and not given.is_file():  # A pipe or a device is written to, never replaced.
-        with given.open("wb") as stream:
-            yield stream
-        return
-    target = given.resolve()
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"There is no folder {given.parent} to write {given.name} in.")
-    draft = target.with_name(f".{secrets.token_hex(8)}.partial")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def _write_delimited(separator: str, batches: Iterator[pa.RecordBatch], file: IO[bytes]) -> None:
     first = next(batches)
     header = [pa.array([name]) for name in first.schema.names]
     for columns in chain([header, first.columns], (batch.columns for batch in batches)):
         lines = pc.binary_join_element_wise(*map(_spreadsheet_cells, columns), separator)
         file.write("".join((line or '""') + "\n" for line in lines.to_pylist()).encode())
+        file.flush()
 
 
 def _spreadsheet_cells(column: pa.Array) -> pa.Array:
@@ -103,6 +81,7 @@ def _nested_as_text(value: Any) -> str | None:
 def _write_json_lines(batches: Iterator[pa.RecordBatch], file: IO[bytes]) -> None:
     for batch in batches:
         file.write("".join(_as_json(_finite(row)) + "\n" for row in batch.to_pylist()).encode())
+        file.flush()
 
 
 def _finite(value: Any) -> Any:

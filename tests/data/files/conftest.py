@@ -27,6 +27,6 @@ def read():
             for row in zip(*(c.to_pylist() for c in batch.columns), strict=True)
         ]
         assert table.row_count == len(rows)
-        return table.schema.names, rows, "; ".join(table.notes)
+        return table.schema.names, rows, "; ".join(table.notes + table.warnings)
 
     return read

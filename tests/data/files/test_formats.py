@@ -109,7 +109,7 @@ def test_a_workbook_as_people_lay_it_out(tmp_path, read):
     assert "sheet 'Data'" in notes
     assert "unnamed columns" in notes
     assert read(tmp_path / "a.xlsx", sheet="Sheet")[1] == [("About this file",)]
-    with pytest.raises(ValueError, match=r"\['Sheet', 'Data'\]"):
+    with pytest.raises(ValueError, match="one of 'Sheet', 'Data'"):
         read(tmp_path / "a.xlsx", sheet="data2")
 
 

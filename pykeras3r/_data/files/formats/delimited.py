@@ -6,22 +6,22 @@ from itertools import islice
 
 import pyarrow as pa
 
-from ..grid import Grid, Tally, first_rows
-from ..header import Hints, Row
-from ..source import Source
-from ..table import SAMPLE_ROWS, Table, in_groups, table_of_rows
-from . import quoting
-from .quoting import Dialect, split_rows
-from .separator import NO_SEPARATOR, find_dialect
+from pykeras3r._data.files.formats import quoting
+from pykeras3r._data.files.formats.quoting import Dialect, split_rows
+from pykeras3r._data.files.formats.separator import NO_SEPARATOR, find_dialect
+from pykeras3r._data.files.grid import Grid, Tally, first_rows
+from pykeras3r._data.files.header import Hints, Row, find_header
+from pykeras3r._data.files.source import Source
+from pykeras3r._data.files.table import SAMPLE_ROWS, Table, in_groups, table_of_rows
 
 
 def read_delimited(source: Source, hints: Hints) -> Table:
     lines = next(in_groups(source.lines(), lambda line: min(len(line), 100_000), SAMPLE_ROWS), [])
     named_as_table = source.suffix in (".csv", ".tsv", ".tab")
     dialect = find_dialect(lines, hints, named_as_table)
-    if dialect.separator == NO_SEPARATOR and not named_as_table:
-        if not Grid(source.name, split_rows(lines, dialect, Tally()), hints).header:
-            return _read_lines(source)
+    may_be_lines = dialect.separator == NO_SEPARATOR and not named_as_table
+    if may_be_lines and find_header(first_rows(split_rows(lines, dialect, Tally())), hints) is None:
+        return _read_lines(source)
 
     reading = _Reading(source, dialect, hints)
     counts = reading.quotes.counts
@@ -57,10 +57,9 @@ class _Reading:
         self.sample: list[list[str]] = []
         self.sample = [cells for _, cells in first_rows(self.rows())]
         separator = dialect.separator + " " * dialect.spaced
-        self.grid = Grid(source.name, self.rows(), hints, separator)
-        rows = self.rows(self.quotes)
+        grid = Grid(source.name, self.rows(), hints, separator)
         try:
-            self.row_count, self.notes = self.grid.check(rows)
+            self.result = grid.table(self.rows, self.rows(self.quotes))
         except ValueError as error:
             self.error = error
 
@@ -79,8 +78,8 @@ class _Reading:
         if self.error:
             raise self.error
         kinds = [quoting.STRAY] if counts[quoting.HOLDS_LINES] else [quoting.STRAY, quoting.SUSPECT]
-        notes = self.notes + [self.quotes.note(kind) for kind in kinds if counts[kind]]
-        return self.grid.table(self.rows, self.row_count, notes)
+        self.result.warnings += [self.quotes.note(kind) for kind in kinds if counts[kind]]
+        return self.result
 
 
 def _read_lines(source: Source) -> Table:
@@ -90,4 +89,5 @@ def _read_lines(source: Source) -> Table:
     def rows() -> Iterator[list[str]]:
         return ([line.rstrip("\r\n")] for line in islice(source.lines(), count))
 
-    return table_of_rows(source.name, pa.schema([("text", pa.string())]), count, rows)
+    table = table_of_rows(source.name, pa.schema([("text", pa.string())]), count, rows)
+    return replace(table, is_plain_lines=True)

@@ -10,10 +10,11 @@ from contextlib import closing, contextmanager
 from itertools import islice
 from typing import Any
 
-from ..grid import Grid, first_rows
-from ..header import Hints, Row, extent
-from ..source import Source
-from ..table import Table
+from pykeras3r._core.checks import invalid, listing
+from pykeras3r._data.files.grid import Grid, first_rows
+from pykeras3r._data.files.header import Hints, Row, extent
+from pykeras3r._data.files.source import Source
+from pykeras3r._data.files.table import Table, staged
 
 MAX_UNPACKED_BYTES = 4_000_000_000
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, TypeError, OSError)
@@ -23,7 +24,7 @@ def read_excel(source: Source, hints: Hints, sheet: str | None) -> Table:
     with _opened(source) as workbook:
         titles = [page.title for page in workbook.worksheets]
         if sheet is not None and sheet not in titles:
-            raise ValueError(f"`sheet` must be one of {titles} for {source.name}. Received: {sheet!r}.")
+            raise invalid("sheet", f"one of {listing(titles, 30)} for {source.name}", sheet)
         shown = [page for page in workbook.worksheets if page.sheet_state == "visible"] or workbook.worksheets
         samples = {page.title: first_rows(_rows(page)) for page in ([workbook[sheet]] if sheet else shown)}
         grids = {title: Grid(source.name, iter(sample), hints) for title, sample in samples.items()}
@@ -34,15 +35,10 @@ def read_excel(source: Source, hints: Hints, sheet: str | None) -> Table:
             return sum(map(hints.asks_for, grids[title].header)), is_table and bool(grids[title].header)
 
         title = max([title for title in grids if samples[title]] or grids, key=likelihood)
-        row_count, notes = grids[title].check(_rows(workbook[title]))
+        table = staged(grids[title].table(lambda: _rows(workbook[title]), _rows(workbook[title])))
     if sum(map(bool, samples.values())) > 1:
-        notes.insert(0, f"read the sheet {title!r} of {list(samples)}; `sheet` picks another")
-
-    def rows() -> Iterator[Row]:
-        with _opened(source) as workbook:
-            yield from _rows(workbook[title])
-
-    return grids[title].table(rows, row_count, notes)
+        table.notes.insert(0, f"read the sheet {title!r} of {listing(samples)}; `sheet` picks another")
+    return table
 
 
 @contextmanager
@@ -54,7 +50,7 @@ def _opened(source: Source) -> Iterator[Any]:
             members = zipfile.ZipFile(binary).infolist()
             if not any(member.filename.startswith("xl/workbook") for member in members):
                 raise ValueError(
-                    f"{source.name} is a zip archive, not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV."
+                    f"{source.name} is a zip archive, not a workbook. Unpack it, or save it as .xlsx."
                 )
             if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
                 raise ValueError(f"{source.name} unpacks to more than 4 GB, the limit. Save it as CSV.")

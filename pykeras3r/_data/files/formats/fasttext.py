@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from ..source import Source
-from ..table import Table, table_of_rows
+from pykeras3r._data.files.source import Source
+from pykeras3r._data.files.table import Table, table_of_rows
 
 LABEL = re.compile(r"__label__(?<!\S__label__)(\S+)[ \t]*")
 

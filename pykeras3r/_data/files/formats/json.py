@@ -8,8 +8,8 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from ..source import BLOCK_BYTES, MAX_ROW_CHARACTERS, Source
-from ..table import Table, check_width, table_of_rows, unnamed
+from pykeras3r._data.files.source import BLOCK_BYTES, MAX_ROW_CHARACTERS, Source
+from pykeras3r._data.files.table import Table, check_width, table_of_rows, unnamed
 
 NOT_SPACE = re.compile(r"[^\s,]")
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..source import BLOCK_BYTES, Source
-from ..table import BATCH_BYTES, SAMPLE_ROWS, Table
+from pykeras3r._data.files.source import BLOCK_BYTES, Source
+from pykeras3r._data.files.table import BATCH_BYTES, SAMPLE_ROWS, Table
 
 
 def read_parquet(source: Source) -> Table:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from statistics import mode
 from typing import Literal
 
-from ..grid import Tally
-from ..header import Cells, Row, extent
-from ..source import MAX_ROW_CHARACTERS
+from pykeras3r._data.files.grid import Tally
+from pykeras3r._data.files.header import Cells, Row, extent
+from pykeras3r._data.files.source import MAX_ROW_CHARACTERS
 
 STRAY = "found {rows} with stray quotes, and kept those as text"
 SUSPECT = "found {rows} with a quoted cell whose lines look like rows; check for a stray quote"
@@ -68,7 +68,7 @@ def split_rows(
             else:
                 opens_a_cell = line.startswith('"') or f'{separator}{" " * dialect.spaced}"' in line
                 tally.add(QUOTED if opens_a_cell else BARE, number)
-        if '\\"' in line or len(feed.taken) > 1 and '\\"' in feed.taken[-1]:
+        if '\\"' in line or (len(feed.taken) > 1 and '\\"' in feed.taken[-1]):
             tally.add(BACKSLASHED, number)
         yield number, cells
         number += len(feed.taken)

@@ -5,8 +5,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..source import Source
-from ..table import BATCH_ROWS, Table
+from pykeras3r._data.files.source import Source
+from pykeras3r._data.files.table import BATCH_ROWS, Table
 
 # One vector for each column, with the length of each cell for a column of lists.
 READ_COLUMNS = """
@@ -15,7 +15,8 @@ function(path) {
   if (!is.data.frame(frame)) return(NULL)
   lapply(frame, function(column) {
     values <- if (is.list(column)) unlist(lapply(column, as.character)) else column
-    if (is.object(values) || !(is.numeric(values) || is.logical(values))) values <- enc2utf8(as.character(values))
+    is_plain <- !is.object(values) && (is.numeric(values) || is.logical(values))
+    if (!is_plain) values <- enc2utf8(as.character(values))
     list(values, is.na(values), if (is.list(column)) lengths(column), typeof(values))
   })
 }

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from ..clues import is_familiar_name, repeated_share, word_count
-from ..grid import Tally, first_rows
-from ..header import MAX_TITLE_ROWS, Cells, Hints, extent
-from .quoting import Dialect, split_rows
+from pykeras3r._data.files.clues import is_familiar_name, repeated_share, word_count
+from pykeras3r._data.files.formats.quoting import Dialect, split_rows
+from pykeras3r._data.files.grid import Tally, first_rows
+from pykeras3r._data.files.header import MAX_TITLE_ROWS, Cells, Hints, extent
 
 SEPARATORS = "\t,;|"
 NO_SEPARATOR = "\uffff"  # Not a character, so that each line stays whole.
@@ -48,10 +48,10 @@ def _rank(
     one_name = len(rows[0]) == 1 and (is_familiar_name(rows[0][0]) or hints.asks_for(rows[0][0]))
     is_table = (
         names > 1
-        or names and (split_share > 0.6 and not one_name and _name_count(split[0], hints) or has_labels)
-        or has_labels and (tight_share > 0.5 or named_as_table and not one_name)
-        or not one_name and separator == "\t" and split_share > 0.5
-        or not one_name and min(even_share, tight_share) > 0.6 and (named_as_table or len(rows) > 4)
+        or (names and ((split_share > 0.6 and not one_name and _name_count(split[0], hints)) or has_labels))
+        or (has_labels and (tight_share > 0.5 or (named_as_table and not one_name)))
+        or (not one_name and separator == "\t" and split_share > 0.5)
+        or (not one_name and min(even_share, tight_share) > 0.6 and (named_as_table or len(rows) > 4))
     )  # fmt: skip
     return (names, has_labels, even_share, tight_share) if is_table else None
 
