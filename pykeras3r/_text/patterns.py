@@ -1,4 +1,4 @@
-"""N-grams that may have gaps. A pattern draws one: "xx" is two units in a row, "x_x" skips one between them."""
+"""N-grams that may have gaps. A pattern draws one: "xx" is two units in a row, and "x_x" skips one."""
 
 from __future__ import annotations
 

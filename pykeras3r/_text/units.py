@@ -17,7 +17,7 @@ _APOSTROPHES = "'\u2019"
 
 
 def words_and_marks(texts: Texts, clean: bool = True) -> Tokens:
-    """Words, and each punctuation mark but the apostrophe. Cleaning changes their spelling, not their number."""
+    """Words, and each punctuation mark but the apostrophe. Of NFC text, cleaning keeps their number."""
     data, offsets = utf8(texts)
     unicode = bool(data[offsets[0] : offsets[-1]].max(initial=0) > 127)
     if clean:
