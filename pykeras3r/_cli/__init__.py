@@ -1,0 +1,11 @@
+"""The command. Nothing slow is imported until a subcommand runs, so that `--help` is quick."""
+
+from collections.abc import Sequence
+
+from pykeras3r._cli.commands import app
+from pykeras3r._cli.messages import run
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command and return its exit status."""
+    return run(lambda: app(arguments, prog_name="pykeras3r", standalone_mode=False))

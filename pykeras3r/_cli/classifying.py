@@ -1,0 +1,104 @@
+"""The rows that `pykeras3r classify` writes, made a batch at a time."""
+
+import io
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+import pykeras3r as k
+from pykeras3r._cli.options import column
+from pykeras3r._core.console import printable, progress
+from pykeras3r._core.texts import Texts, as_texts
+from pykeras3r._data.files.clues import plain_name
+from pykeras3r._data.files.datasets import choose_kept, choose_text, report, texts_of
+from pykeras3r._data.files.lines import arriving_lines
+from pykeras3r._data.files.reading import open_table
+from pykeras3r._data.files.source import BLOCK_BYTES, Source
+from pykeras3r._model.prediction import kept_name
+
+Work = Iterator[tuple[Texts, dict[str, pa.Array]]]  # Texts, with the columns to keep beside them.
+
+
+def answers(model: k.TextModel, work: Work) -> Iterator[pa.RecordBatch]:
+    label_type = pa.array(model.classes).type
+    for texts, kept in work:
+        result = k.classify(model, texts)
+        labels = result["label"].astype(object)
+        columns = {kept_name(name): cells for name, cells in kept.items()}
+        yield pa.record_batch(
+            columns
+            | {
+                "label": pa.array(
+                    labels, pa.list_(label_type) if model.multi_label else label_type, from_pandas=True
+                ),
+                "probability": pa.array(result["probability"].round(6), pa.float64()),
+                "review": pa.array(result["review"], pa.bool_()),
+            }
+        )
+
+
+def work_in_table(source: Source, text: str | None, keep: list[str], **layout: Any) -> Work:
+    named = [column(part) for typed in keep for part in (typed, *typed.split(","))]
+    table = open_table(source, columns=[column(text), *named], **layout)
+    names = table.schema.names
+    whole = {plain_name(name) for name in names}
+    parts = [part for typed in keep for part in ([typed] if plain_name(typed) in whole else typed.split(","))]
+    kept = choose_kept(table, map(column, parts))
+    if len({kept_name(names[position]) for position in kept}) < len(kept):
+        raise ValueError(f"`keep` asks for two columns of one name. Rename one in {table.source}.")
+    position = choose_text(table, column(text)) if names else 0
+    report(table)
+    if not table.row_count:
+        yield as_texts([]), {names[at]: table.sample.column(at) for at in kept}
+    with progress("Classifying", table.row_count) as advance:
+        for batch in table.batches([position, *kept]) if table.row_count else ():
+            yield texts_of(batch.column(0)), dict(zip(batch.schema.names[1:], batch.columns[1:], strict=True))
+            advance(len(batch))
+
+
+def work_in_lines(path: Path | None, encoding: str | None, keep: list[str], start: bytes = b"") -> Work:
+    if set(keep) - {"text", "0"}:
+        raise ValueError(f"`keep` can only be text, since lines have no columns. Received: {keep}.")
+    stream: Any = sys.stdin.buffer
+    groups = (
+        k.text_line_dataset(path, encoding=encoding).text_chunks()
+        if path
+        else arriving_lines(stream, encoding, start)
+    )
+    for texts in map(as_texts, groups):
+        yield texts, {"text": texts} if keep else {}
+
+
+def work_in(
+    path: Path | None, text: str | None, keep: list[str], encoding: str | None, **layout: Any
+) -> Work:
+    """Piped lines flow straight through. A piped table waits in a temporary file, to be checked whole."""
+    if path:
+        return work_in_table(Source(path, encoding), text, keep, **layout)
+    start = sys.stdin.buffer.read(BLOCK_BYTES)
+    if len(start) == BLOCK_BYTES and text is None and _are_plain_lines(start, encoding, layout):
+        return work_in_lines(None, encoding, keep, start)
+    return work_in_table(Source(sys.stdin.buffer, encoding, start=start), text, keep, **layout)
+
+
+def _are_plain_lines(start: bytes, encoding: str | None, layout: dict[str, Any]) -> bool:
+    try:
+        table = open_table(io.BytesIO(start.rpartition(b"\n")[0]), encoding=encoding, **layout)
+    except ValueError:  # Half of a Parquet file, say, is no table.
+        return False
+    return table.is_plain_lines and table.row_count > 0
+
+
+class Terminal(io.RawIOBase):
+    """Standard output for a person: a cell's control characters are shown, not obeyed."""
+
+    def __init__(self) -> None:
+        self.screen = sys.stdout
+
+    def write(self, data: Any) -> int:
+        lines = bytes(data).decode().split("\n")
+        self.screen.write("\n".join("\t".join(map(printable, line.split("\t"))) for line in lines))
+        return len(data)

@@ -1,0 +1,239 @@
+"""The subcommands: each checks its options, calls the library, and prints the result."""
+
+import json
+import os
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Context, Option, Typer
+
+import pykeras3r as k
+from pykeras3r._cli.messages import Notes, say
+from pykeras3r._cli.options import AsJson, Data, Encoding, Header, Label, LabelSep, Model, Sheet, Text, column
+from pykeras3r._core.console import printable, silenced
+
+app = Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback(invoke_without_command=True)
+def overview(
+    context: Context, version: Annotated[bool, Option("--version", help="Print the version.")] = False
+) -> None:
+    """Train a text classifier, and label texts with it.
+
+    Results go to standard output; notes and progress go to standard error.
+    """
+    if context.invoked_subcommand is None:
+        print(f"pykeras3r {k.__version__}" if version else context.get_help())
+
+
+@app.command()
+def train(
+    data: Data,
+    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The .keras file to write.")],
+    text: Text = None,
+    label: Label = None,
+    label_sep: LabelSep = None,
+    recipe: Annotated[Literal["linear", "bag", "cnn", "lstm"], Option(help="The kind of model.")] = "linear",
+    validation_split: Annotated[
+        float | None, Option(metavar="SHARE", help="Hold out this share and score on it.")
+    ] = None,
+    accuracy: Annotated[
+        float | None,
+        Option(
+            metavar="SHARE", help="Mark texts for review so that the rest reach this accuracy. Holds out 0.2."
+        ),
+    ] = None,
+    seed: Annotated[int, Option(help="The same seed gives the same model.")] = 0,
+    encoding: Encoding = None,
+    header: Header = None,
+    sheet: Sheet = None,
+) -> None:
+    """Train a classifier and save it."""
+    from pykeras3r._core.checks import invalid, share
+
+    if output.suffix != ".keras":
+        raise invalid("output", "a file name that ends in .keras", str(output))
+    _check_output(output, data)
+    if accuracy is not None:
+        share("accuracy", accuracy)
+        validation_split = 0.2 if validation_split is None else validation_split
+    if validation_split is not None:
+        share("validation_split", validation_split)
+    with redirect_stdout(Notes()):
+        k.set_random_seed(seed)
+        training = _labelled(data, text, label, label_sep, encoding, header, sheet)
+        held_out = None
+        if validation_split:
+            training, held_out = k.split_dataset(training, right_size=validation_split, shuffle=True)
+        model = k.fit(k.text_classifier(recipe), training).model
+        if accuracy:
+            k.choose_threshold(model, held_out, accuracy=accuracy)
+        k.save_model(model, output)
+        say(f"Saved {output}.")
+    if held_out:
+        _print_facts(k.evaluate(model, held_out), as_json=False)
+
+
+@app.command()
+def evaluate(
+    model: Model,
+    data: Data,
+    text: Text = None,
+    label: Label = None,
+    label_sep: LabelSep = None,
+    as_json: AsJson = False,
+    encoding: Encoding = None,
+    header: Header = None,
+    sheet: Sheet = None,
+) -> None:
+    """Score a model on labelled texts."""
+    with redirect_stdout(Notes()):
+        scores = k.evaluate(
+            k.load_model(model), _labelled(data, text, label, label_sep, encoding, header, sheet)
+        )
+    _print_facts(scores, as_json)
+
+
+@app.command()
+def classify(
+    model: Model,
+    file: Annotated[
+        Path | None,
+        Argument(metavar="[FILE]", help="A table, or a text on each line. By default, standard input."),
+    ] = None,
+    text: Text = None,
+    keep: Annotated[
+        list[str] | None, Option(metavar="COLUMNS", help="Columns to carry along as typed, such as id,text.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Where to write. By default, standard output."),
+    ] = None,
+    format: Annotated[
+        Literal["csv", "tsv", "jsonl", "parquet"] | None,
+        Option(help="By default the output's extension, or CSV."),
+    ] = None,
+    lines: Annotated[
+        bool, Option("--lines", help="Take each line as a text, and answer it as it arrives.")
+    ] = False,
+    encoding: Encoding = None,
+    header: Header = None,
+    sheet: Sheet = None,
+) -> None:
+    """Label each text, with a probability and whether to review it."""
+    from pykeras3r._cli import classifying
+    from pykeras3r._data.files.writing import output_format, write_table
+
+    file, output = (None if path == Path("-") else path for path in (file, output))
+    if file is None and sys.stdin.isatty() and not lines:
+        raise ValueError("Give a file, pipe texts in, or type them after --lines.")
+    if lines and (text or sheet or header is not None):
+        raise ValueError("--lines reads no table, so it goes without --text, --header and --sheet.")
+    on_terminal = output is None and sys.stdout.isatty()
+    if on_terminal and format == "parquet":
+        raise ValueError("Parquet is not for a terminal. Give a file with --output.")
+    if output:
+        _check_output(output, file, model)
+    chosen_format = format or (output_format(output) if output else "csv")
+    target: Any = output or (classifying.Terminal() if on_terminal else sys.stdout.buffer)
+    with redirect_stdout(Notes()), silenced(on_terminal):
+        loaded = k.load_model(model, compile=False)
+        if lines:
+            work = classifying.work_in_lines(file, encoding, keep or [])
+        else:
+            work = classifying.work_in(file, text, keep or [], encoding, header=header, sheet=sheet)
+        write_table(classifying.answers(loaded, work), target, chosen_format)
+
+
+@app.command()
+def explain(
+    model: Model,
+    texts: Annotated[
+        list[str] | None, Argument(metavar="[TEXT]...", help="By default, each line of standard input.")
+    ] = None,
+    label: Annotated[
+        str | None, Option(metavar="CLASS", help="The class to explain, if not the one given.")
+    ] = None,
+    top: Annotated[
+        int | None, Option(metavar="N", min=1, help="List each class's N strongest features instead.")
+    ] = None,
+) -> None:
+    """Show which words drove a label: highlighted on a terminal, else as CSV."""
+    from pykeras3r._cli import explaining
+
+    if top and (texts or label):
+        raise ValueError("--top describes the model, so it goes without texts and --label.")
+    if not (top or texts) and sys.stdin.isatty():
+        raise ValueError("Give a text to explain, or --top 10 for the model's strongest features.")
+    explaining.show(k.load_model(model, compile=False), texts, label, top)
+
+
+@app.command()
+def info(model: Model, as_json: AsJson = False) -> None:
+    """Describe a model file."""
+    loaded = k.load_model(model, compile=False)
+    facts = {
+        "takes": "texts" if loaded.vectorizer else "numbers",
+        "recipe": loaded.details.get("recipe", "custom network"),
+        **loaded.details.get("chosen", {}),
+        "parameters": k.count_params(loaded),
+        "threshold": loaded.threshold,
+        "multi_label": loaded.multi_label,
+        "classes": loaded.class_names,
+    }
+    _print_facts(facts, as_json)
+
+
+def _labelled(
+    data: Path,
+    text: str | None,
+    label: list[str] | None,
+    label_sep: str | None,
+    encoding: str | None,
+    header: bool | None,
+    sheet: str | None,
+) -> Any:
+    if data.is_dir():
+        if text or label or label_sep or sheet or header is not None:
+            raise ValueError(
+                f"{data} is a folder, so its folders name the classes. Leave out the table options."
+            )
+        return k.text_dataset_from_directory(data, encoding=encoding)
+    labels: Any = label and list(map(column, label))
+    dataset = k.text_dataset_from_file(
+        data, column(text), labels, label_sep=label_sep, encoding=encoding, header=header, sheet=sheet
+    )
+    if next(dataset.chunks()).y is None:
+        raise ValueError(f"{data} has no column of labels. Add one, or name it with --label.")
+    return dataset
+
+
+def _check_output(output: Path, *inputs: Path | None) -> None:
+    """Refuse an output that would cost an input, or that would fail only when the work is done."""
+    if output.is_dir():
+        raise IsADirectoryError(f"--output must be a file, and {output} is a folder.")
+    if output.is_file() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise ValueError(f"--output {output} would replace an input. Choose another name.")
+    folder = next(parent for parent in output.absolute().parents if parent.exists())
+    if not output.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise PermissionError(
+            f"--output {output} cannot be written, since {folder} is not a writable folder."
+        )
+
+
+def _print_facts(facts: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(facts, default=lambda array: array.tolist()))
+        return
+    for name, value in facts.items():
+        if isinstance(value, list | tuple):
+            value = ", ".join(map(str, value))
+        print(printable(f"{name}: {value:.4f}" if isinstance(value, float) else f"{name}: {value}"))

@@ -1,0 +1,43 @@
+"""The arguments and options that several subcommands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Model = Annotated[Path, Argument(metavar="MODEL", help="A .keras model file.")]
+Data = Annotated[
+    Path, Argument(metavar="DATA", help="A table, or a folder with a folder of texts for each class.")
+]
+Text = Annotated[
+    str | None,
+    Option(
+        metavar="COLUMN", help="The column of texts: a name, or a position from 0. By default it is inferred."
+    ),
+]
+Label = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COLUMN",
+        help="The column of labels; repeat it for columns of 0 and 1. By default it is inferred.",
+    ),
+]
+LabelSep = Annotated[str | None, Option(metavar="MARK", help="What separates several labels in one cell.")]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="Needed unless it is UTF-8, UTF-16 or Windows-1252.")
+]
+Header = Annotated[
+    bool | None,
+    Option(
+        "--header/--no-header",
+        help="Whether a row names the columns. By default it is inferred.",
+        show_default=False,
+    ),
+]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of an Excel workbook.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def column(typed: str | None) -> str | int | None:
+    """A column as typed: digits are a position."""
+    return int(typed) if typed and typed.isascii() and typed.isdigit() else typed
