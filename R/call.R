@@ -1,0 +1,50 @@
+# The one way into Python.
+
+# The body of every generated wrapper. It passes on only the arguments that were given.
+forward <- function(name) {
+  frame <- parent.frame()
+  declared <- names(formals(sys.function(sys.parent())))
+  call <- sys.call(sys.parent())
+  call[[1]] <- as.name(name)
+  is_given <- function(formal) formal != "..." && !eval(call("missing", as.name(formal)), frame)
+  arguments <- mget(Filter(is_given, declared), frame)
+  if ("..." %in% declared) {
+    arguments <- c(arguments, eval(as.call(list(dots, quote(...))), frame))
+  }
+  if (!name %in% draw_nothing) {
+    follow_seed()
+  }
+  call_python(name, arguments, call)
+}
+
+# Like list(...), but a trailing comma is allowed.
+dots <- function(...) {
+  empty <- vapply(as.list(substitute(list(...)))[-1], function(x) is.name(x) && !nzchar(x), NA)
+  stats::setNames(lapply(which(!empty), function(position) ...elt(position)), ...names()[!empty])
+}
+
+# `target` is a public name or a Python function. Errors and warnings are signalled as coming from `call`.
+call_python <- function(target, arguments = list(), call = sys.call(-1)) {
+  outer <- session$busy
+  on.exit(session$busy <- outer)
+  session$busy <- TRUE
+  names <- as.list(names(arguments) %||% character(length(arguments)))
+  reply <- bridge()$call(target, names, unname(lapply(arguments, for_python)), relay, is_watched())
+  for (text in reply$warnings) {
+    warning(warningCondition(text, class = "pykeras3r_warning", call = call))
+  }
+  if (!is.null(reply$error)) {
+    stop(reply$cause$condition %||% errorCondition(reply$error, class = "pykeras3r_error", call = call))
+  }
+  value <- from_python(reply$value, arguments)
+  if (reply$visible) value else invisible(value)
+}
+
+relay <- function(text, is_result) {
+  if (is_result) cat(text, "\n", sep = "") else message(text)
+  NULL
+}
+
+is_watched <- function() {
+  (interactive() || isatty(stderr())) && !isTRUE(getOption("knitr.in.progress"))
+}
