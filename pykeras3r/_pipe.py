@@ -6,18 +6,22 @@ import functools
 import inspect
 import itertools
 from collections.abc import Callable
-from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, Protocol, TypeVar, cast, overload
+from dataclasses import dataclass
+from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, cast, overload
 
 from pykeras3r._core.checks import describe
 
 P = ParamSpec("P")
+S = TypeVar("S")
+S_contra = TypeVar("S_contra", contravariant=True)
 R = TypeVar("R")
 R_co = TypeVar("R_co", covariant=True)
 L = TypeVar("L", bound="Layer")
 L_co = TypeVar("L_co", bound="Layer", covariant=True)
 
 
-class Subject(NamedTuple):
+@dataclass(frozen=True)
+class Subject(Generic[S]):
     """The kind of value that a verb works on."""
 
     description: str
@@ -46,7 +50,7 @@ class Step(Generic[R_co]):
 class Pending(Step[R_co]):
     """A verb with every argument but its subject."""
 
-    def __init__(self, name: str, subject: Subject, run: Callable[[Any], R_co]) -> None:
+    def __init__(self, name: str, subject: Subject[Any], run: Callable[[Any], R_co]) -> None:
         self.name, self.subject, self._run = name, subject, run
 
     def __call__(self, subject: Any, /) -> R_co:
@@ -95,22 +99,22 @@ def is_symbolic(value: Any) -> bool:
     return isinstance(value[0] if isinstance(value, list | tuple) and value else value, Symbolic)
 
 
-class Verb(Protocol[P, R_co]):
+class Verb(Protocol[S_contra, P, R_co]):
     """What editors see of a verb."""
 
     @overload
-    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Step[R_co]: ...
+    def __call__(self, subject: S_contra, /, *args: P.args, **kwargs: P.kwargs) -> R_co: ...
     @overload
-    def __call__(self, subject: Any, /, *args: P.args, **kwargs: P.kwargs) -> R_co: ...
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Step[R_co]: ...
 
     def run(self, subject: Any, /, *args: P.args, **kwargs: P.kwargs) -> R_co:
         """The form that runs now."""
 
 
-def verb(subject: Subject) -> Callable[[Callable[Concatenate[Any, P], R]], Verb[P, R]]:
+def verb(subject: Subject[S]) -> Callable[[Callable[Concatenate[Any, P], R]], Verb[S, P, R]]:
     """Make a function whose first argument is `subject` return a Step when it is called without one."""
 
-    def decorate(function: Callable[..., R]) -> Verb[P, R]:
+    def decorate(function: Callable[..., R]) -> Verb[S, P, R]:
         signature = inspect.signature(function)
         name, first = function.__name__, next(iter(signature.parameters))
 
@@ -138,7 +142,7 @@ def verb(subject: Subject) -> Callable[[Callable[Concatenate[Any, P], R]], Verb[
             raise TypeError(f"{name}(): {mistake if given else piped_mistake}.")
 
         either_form.run = run  # type: ignore[attr-defined]
-        return cast(Verb[P, R], either_form)
+        return cast(Verb[S, P, R], either_form)
 
     return decorate
 

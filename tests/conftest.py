@@ -66,7 +66,9 @@ def run_python():
 
     def run(code, *arguments, cwd=None, **environment):
         command = [sys.executable, "-c", code, *map(str, arguments)]
-        result = subprocess.run(command, capture_output=True, text=True, cwd=cwd, env=os.environ | environment)
+        result = subprocess.run(
+            command, capture_output=True, text=True, cwd=cwd, env=os.environ | environment
+        )
         assert result.returncode == 0, result.stderr[-3000:]
         return result.stdout
 

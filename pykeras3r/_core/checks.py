@@ -19,7 +19,7 @@ _short.maxstring = _short.maxother = 80
 
 def describe(value: Any) -> str:
     """A short, printable form of a value that a user gave."""
-    if hasattr(value, "shape") and getattr(value, "ndim", 0):
+    if isinstance(getattr(value, "shape", None), tuple) and len(value.shape) > 0:
         return f"{type(value).__name__} of shape {tuple(value.shape)}"
     return _short.repr(value)
 
@@ -31,7 +31,7 @@ def listing(values: Iterable[Any], most: int = 8) -> str:
     return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
 
 
-def row_numbers(rows: Iterable[int]) -> str:
+def row_numbers(rows: Iterable[Any]) -> str:
     """Name rows as people count them, so that one message serves both languages."""
     numbers = [int(row) + 1 for row in rows]
     return f"row{'s' * (len(numbers) > 1)} {listing(numbers)} (counting from 1)"

@@ -12,24 +12,26 @@ from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.labels import Labels
 from pykeras3r._data.memory import DATASET, as_dataset
 from pykeras3r._data.rows import is_sparse
-from pykeras3r._pipe import verb
+from pykeras3r._pipe import Subject, verb
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-@verb(DATASET)
-def to_pandas(dataset: Dataset) -> pd.DataFrame:
+@verb(Subject("a Dataset or a History", lambda value: DATASET.accepts(value) or hasattr(value, "epoch")))
+def to_pandas(dataset: Any) -> pd.DataFrame:
     """Read a whole dataset into a data frame, in the order that `predict` and `classify` use.
 
     Args:
-        dataset: A Dataset.
+        dataset: A Dataset. Or a History, for a row of scores an epoch.
 
     Returns:
         The columns `text`, `label` with the class names, and `weight`, as far as the dataset has them.
     """
     import pandas as pd
 
+    if not DATASET.accepts(dataset):
+        return dataset.to_pandas()
     rows = as_dataset(dataset).collect()
     columns = {"text": rows.x.to_pandas() if rows.has_texts else list(rows.arrays()[0])}
     if rows.y is not None:

@@ -152,7 +152,11 @@ class Dataset(TextSource):
                 yield element if len(element) > 1 else element[0]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        settings = {"batch_size": self.batch_size, "padded": self.padded, "shuffle_seed": self.shuffle_seed}
+        settings: dict[str, Any] = {
+            "batch_size": self.batch_size,
+            "padded": self.padded,
+            "shuffle_seed": self.shuffle_seed,
+        }
         return functools.partial(Dataset.of, **settings), (self.collect(),)
 
     def __repr__(self) -> str:

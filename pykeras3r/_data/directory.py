@@ -182,7 +182,8 @@ def _index(root: Path, labels: Any, class_names: Any, follow_links: bool) -> tup
     kinds = ", ".join(f"{count} *{suffix}" for suffix, count in skipped.most_common(5))
     if not paths:
         raise ValueError(
-            f"{str(root)!r} has no text files{f' (only {kinds})' if kinds else ''}. It needs a folder for each "
+            f"{str(root)!r} has no text files{f' (only {kinds})' if kinds else ''}. "
+            "It needs a folder for each "
             "class, with .txt files inside; for files without classes, pass `labels=None`."
         )
     if skipped:

@@ -33,7 +33,17 @@ def kept_columns(frame: Any, keep: Any) -> dict[str, Any]:
     names = column_names(frame)
     positions = [find_column(names, column, "keep", _SOURCE) for column in as_columns(keep)]
     columns = {names[position]: column_at(frame, position) for position in positions}
-    return {name: (c if hasattr(c, "iloc") else c.to_pandas()).array for name, c in columns.items()}
+    return {name: pandas_array(column) for name, column in columns.items()}
+
+
+def pandas_array(column: Any) -> Any:
+    import pandas as pd
+
+    if hasattr(column, "iloc"):
+        return column.array
+    cells = column.to_arrow() if hasattr(column, "to_arrow") else column
+    # As floats, whole numbers beside a missing one would lose digits.
+    return cells.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get if cells.null_count else None).array
 
 
 def labelled_columns(frame: Any, text: Any, label: Any) -> tuple[Any, Any]:

@@ -132,6 +132,7 @@ def _name(value: Any, values: list[Any], argument: str) -> Name | None:
     if isinstance(name, int | float):
         return name if isinstance(name, bool) else int(name)
     raise TypeError(
-        f"`{argument}` holds {describe(value)} in {row_numbers([values.index(value)])}, which is not a label. "
+        f"`{argument}` holds {describe(value)} in {row_numbers([values.index(value)])}, "
+        "which is not a label. "
         "Use strings, booleans or whole numbers."
     )

@@ -93,7 +93,8 @@ class Labels:
     def check_complete(self, argument: str) -> None:
         if (missing := self.missing).any():
             raise ValueError(
-                f"`{argument}` has no label in {row_numbers(np.flatnonzero(missing))}. Label or drop such rows."
+                f"`{argument}` has no label in {row_numbers(np.flatnonzero(missing))}. "
+                "Label or drop such rows."
             )
 
     def recode(self, names: Sequence[Name], owner: str = "the model") -> Labels:

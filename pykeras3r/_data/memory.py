@@ -18,7 +18,9 @@ from pykeras3r._data.labels import Labels
 from pykeras3r._data.rows import Rows, as_weights
 from pykeras3r._pipe import Subject
 
-DATASET = Subject("a Dataset", lambda value: isinstance(value, Dataset) or is_tf_dataset(value))
+DATASET: Subject[Dataset] = Subject(
+    "a Dataset", lambda value: isinstance(value, Dataset) or is_tf_dataset(value)
+)
 
 
 def as_dataset(x: Any, y: Any = None, weights: Any = None) -> Dataset:

@@ -24,6 +24,8 @@ class Rows:
     weights: np.ndarray | None = None
 
     def __post_init__(self) -> None:
+        if self.y is None and self.weights is not None:
+            raise ValueError("There are weights but no labels. Give the labels too.")
         for name, column in (("labels", self.y), ("weights", self.weights)):
             if column is not None and len(column) != len(self):
                 raise ValueError(
@@ -66,7 +68,7 @@ class Rows:
     def __getitem__(self, rows: slice | np.ndarray) -> Rows:
         """A slice, or the rows at the given positions."""
         x = self.x.take(rows) if self.has_texts and not isinstance(rows, slice) else self.x[rows]
-        return Rows(x, *(None if column is None else column[rows] for column in (self.y, self.weights)))
+        return Rows(x, *(column[rows] for column in self.columns[1:]))
 
     def arrays(self, padded: bool = False) -> tuple[Any, ...]:
         """The columns as users see them."""

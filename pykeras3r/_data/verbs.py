@@ -142,7 +142,8 @@ def dataset_concatenate(dataset: Dataset, other: Dataset, *others: Dataset) -> D
     labelled = [rows.y for rows in firsts if isinstance(rows.y, Labels)]
     if len({_are_numeric(labels) for labels in labelled}) > 1:
         raise ValueError(
-            f"Some of the datasets name their classes and others number them: {listing(shared_names(labelled))}. "
+            "Some of the datasets name their classes and others number them: "
+            f"{listing(shared_names(labelled))}. "
             "Give them the same kind of labels."
         )
     Rows.concatenate([rows[:1] for rows in firsts] or [Rows([])])  # refuses unlike columns now, not later

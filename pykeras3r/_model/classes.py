@@ -43,7 +43,8 @@ class Head:
         loss = self.loss or ""
         if self.units == 1 and (self.activation == "softmax" or "categorical" in loss):
             raise ValueError(
-                f"An output of 1 unit cannot work with {'softmax' if self.activation == 'softmax' else loss}. "
+                "An output of 1 unit cannot work with "
+                f"{'softmax' if self.activation == 'softmax' else loss}. "
                 'Use `activation="sigmoid"` and `loss="binary_crossentropy"`, or a unit for each class.'
             )
         if "crossentropy" in loss and not self.from_logits and self.activation in ("linear", "relu", "tanh"):

@@ -13,6 +13,7 @@ from pykeras3r._core.console import silenced
 from pykeras3r._core.texts import is_frame, native
 from pykeras3r._data.convert import label_column
 from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.files.datasets import read_for_classifying
 from pykeras3r._data.frames import frame_column, kept_columns
 from pykeras3r._data.labels import MISSING, Labels
 from pykeras3r._data.memory import as_dataset
@@ -90,12 +91,11 @@ def classify(
         from pykeras3r._model.spark import classify_on_spark
 
         return classify_on_spark(model, x, text, keep)
+    kept: dict[str, Any] = {}
+    index = x.index if isinstance(x, pd.Series | pd.DataFrame) else None
     if isinstance(x, os.PathLike) or (isinstance(x, str) and names_columns):
-        from pykeras3r._data.files import read_for_classifying
-
-        x, text, keep = read_for_classifying(x, text, keep, encoding)
-    kept, index = {}, x.index if isinstance(x, pd.Series | pd.DataFrame) else None
-    if is_frame(x) and model.vectorizer:
+        x, kept = read_for_classifying(x, text, keep, encoding)
+    elif is_frame(x) and model.vectorizer:
         x, kept = frame_column(x, text), kept_columns(x, keep)
     elif names_columns:
         raise TypeError(f"`text` and `keep` name columns, so `x` must be a table. Received: {describe(x)}.")

@@ -9,7 +9,7 @@ from pykeras3r._model.text_model import TextModel
 from pykeras3r._model.training.history import History
 from pykeras3r._pipe import Subject
 
-MODEL = Subject(
+MODEL: Subject[TextModel | History] = Subject(
     "a model", lambda value: isinstance(value, TextModel | History) or is_instance(value, "keras", "Model")
 )
 

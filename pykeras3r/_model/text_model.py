@@ -41,6 +41,8 @@ class Batch(NamedTuple):
 class TextModel:
     """Goes from raw texts to class names. Without a vectorizer it starts from ids or features."""
 
+    kind = "model"
+
     def __init__(self, network: Any, vectorizer: Any = None, bag: BagOfWords | None = None) -> None:
         self._network, self.vectorizer, self.bag = network, vectorizer, bag
         self.class_names: list[Name] | None = None
@@ -85,7 +87,8 @@ class TextModel:
                 "This model takes numbers, not texts. Vectorize the texts, or start the model with "
                 '`keras_input(shape=(1,), dtype="string") | vectorizer`.'
             )
-        x, shape = rows.x if len(rows) else Ragged.from_rows([]), self.network.input_shape
+        x: Any = rows.x if len(rows) else Ragged.from_rows([])
+        shape = self.network.input_shape
         if limit := self.bag.num_tokens if self.bag else self.network.id_limit:
             ids = as_ids(x, "x", limit, f"Raise `{'num_tokens' if self.bag else 'input_dim'}`.")
             length = None if self.bag else shape[0]

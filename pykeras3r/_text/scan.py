@@ -88,7 +88,7 @@ def replace_flagged(
     """Replace each character that has `flag` by one byte, or by nothing if `replacement` is negative."""
     result = np.empty(offsets[-1] - offsets[0], np.uint8)
     rows = np.zeros(len(offsets), np.int64)
-    size, kept = 0, np.int64(replacement >= 0)
+    size, kept = 0, int(replacement >= 0)
     for row in range(len(offsets) - 1):
         at, end = offsets[row], offsets[row + 1]
         while at < end:

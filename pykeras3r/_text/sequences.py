@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sized
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,9 @@ from pykeras3r._pipe import Layer, Subject, layer_verb, verb
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
-SEQUENCES = Subject("rows of ids", lambda value: hasattr(value, "__len__") and not isinstance(value, str))
+SEQUENCES: Subject[Sized] = Subject(
+    "rows of ids", lambda value: hasattr(value, "__len__") and not isinstance(value, str)
+)
 
 
 @verb(SEQUENCES)

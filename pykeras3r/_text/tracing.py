@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pykeras3r._core.checks import describe, one_of
-from pykeras3r._core.texts import as_texts
+from pykeras3r._core.texts import as_texts, native
 from pykeras3r._text.cleaning import Cleaning, step
 
 _PRESETS = {
@@ -42,7 +42,8 @@ def as_cleaning(standardize: Any) -> Cleaning:
     except Exception as error:
         reason = error if isinstance(error, Untraceable) else f"it raised {describe(error)}"
         raise ValueError(
-            f"`standardize` cannot be saved with the model: {reason}. It must be one chain of text_*() steps, "
+            f"`standardize` cannot be saved with the model: {reason}. "
+            "It must be one chain of text_*() steps, "
             "or of tf.strings.lower, regex_replace, strip and substr. For example: "
             '`standardize=text_lower() | text_replace("<br />", " ") | text_strip_punctuation()`.'
         ) from error
@@ -58,7 +59,9 @@ def _trace(function: Callable[[Any], Any]) -> Cleaning:
         cleaning, probes = _trace_graph(function), sys.modules["tensorflow"].constant(_PROBES)
     if not isinstance(cleaning, Cleaning):
         raise Untraceable("its result does not come from its argument through such steps")
-    if not as_texts(function(probes)).equals(cleaning.run(as_texts(_PROBES))):
+    # TensorFlow's substr can cut a character in two; the step leaves the rest of it out.
+    results = [r.decode(errors="ignore") if isinstance(r, bytes) else r for r in native(function(probes))]
+    if results != cleaning.run(as_texts(_PROBES)).to_pylist():
         raise Untraceable("it treats real texts differently from the steps that it was traced to")
     return cleaning
 
@@ -106,10 +109,10 @@ def _as_step(operation: Any) -> Cleaning:
             return _replace(*map(operation.get_attr, ("pattern", "rewrite", "replace_global")))
         case "RegexReplace":
             return _replace(constant(1), constant(2), operation.get_attr("replace_global"))
-        case "Substr" if constant(1) >= 0:
+        case "Substr" if min(constant(1), constant(2)) >= 0:
             start, length = constant(1), constant(2)
             name = "slice_bytes" if operation.get_attr("unit") == b"BYTE" else "slice_characters"
-            return step(name, start=start, stop=start + length if length >= 0 else None)
+            return step(name, start=start, stop=start + length)
     raise Untraceable(f"it uses TensorFlow's {operation.type} in a way that has no cleaning step")
 
 

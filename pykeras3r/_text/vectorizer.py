@@ -13,7 +13,7 @@ from pykeras3r._core import limits
 from pykeras3r._core.console import progress
 from pykeras3r._core.origins import note_use
 from pykeras3r._core.ragged import Ragged
-from pykeras3r._core.texts import Texts, text_chunks
+from pykeras3r._core.texts import Texts, as_texts, text_chunks
 from pykeras3r._core.threads import in_parallel
 from pykeras3r._pipe import Layer
 from pykeras3r._text.cleaning import Cleaning
@@ -94,7 +94,7 @@ class Vectorizer(Layer):
         bags = parts[0] if len(parts) == 1 else sparse.vstack(parts, "csr")
         if self.options.sparse:
             return bags
-        limits.check_dense(*bags.shape, 8, "Pass `sparse=True` to text_vectorization().")
+        limits.check_dense(bags.shape[0], self.size, 8, "Pass `sparse=True` to text_vectorization().")
         return (bags.astype(np.int64) if self.idf_weights is None else bags).toarray()
 
     def _id_output(self, parts: list[Ragged]) -> Any:
@@ -190,7 +190,7 @@ class Vectorizer(Layer):
 
             vectorizer._vocabulary = Subwords(state["subwords"].tobytes())
         elif "vocabulary" in state:
-            vectorizer.use(pa.array(state["vocabulary"], pa.large_utf8()), state["idf_weights"])
+            vectorizer.use(as_texts(state["vocabulary"]), state["idf_weights"])
         return vectorizer
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -19,12 +19,14 @@ from pykeras3r._text.options import Options
 from pykeras3r._text.tracing import as_cleaning
 from pykeras3r._text.vectorizer import Vectorizer
 
-VECTORIZER = Subject("a vectorizer from text_vectorization()", lambda value: isinstance(value, Vectorizer))
-HAS_VECTORIZER = Subject(
+VECTORIZER: Subject[Vectorizer] = Subject(
+    "a vectorizer from text_vectorization()", lambda value: isinstance(value, Vectorizer)
+)
+HAS_VECTORIZER: Subject[Any] = Subject(
     "a vectorizer, or a model that has one",
     lambda value: isinstance(getattr(value, "vectorizer", value), Vectorizer),
 )
-DECODER = Subject(
+DECODER: Subject[Any] = Subject(
     "a vectorizer, a model that has one, or a word index",
     lambda value: isinstance(value, Mapping) or HAS_VECTORIZER.accepts(value),
 )

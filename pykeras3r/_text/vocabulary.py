@@ -51,7 +51,7 @@ class Vocabulary:
         return ids >= FIRST_ID
 
     def state(self) -> dict[str, Any]:
-        return {"vocabulary": self.tokens.to_pylist()}
+        return {"vocabulary": self.tokens}
 
     def _parts(self) -> splitting.Tokens:
         """Each entry split into the tokens that it is an n-gram of."""

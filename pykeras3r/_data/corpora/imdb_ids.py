@@ -15,7 +15,7 @@ from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.directory import text_dataset_from_directory
 from pykeras3r._text.cleaning import text_lower, text_replace
 from pykeras3r._text.vectorizer import Vectorizer
-from pykeras3r._text.verbs import adapt, text_vectorization
+from pykeras3r._text.verbs import text_vectorization
 
 _NOT_APOSTROPHE = r"[!-&(-/:-@\[-`{-~]"
 
@@ -90,12 +90,18 @@ def dataset_imdb_word_index(path: str = "imdb_word_index.json") -> dict[str, int
     return {word: rank for rank, word in enumerate(words.to_pylist(), 1)}
 
 
-def _reviews(path: str, part: str, seed: int = 0) -> Dataset:
+def _reviews(path: str, part: str, seed: int | None = None) -> Dataset:
     folder = Path(path).expanduser()
     folder = folder if folder.is_dir() else find_imdb()
-    return text_dataset_from_directory(folder / part, class_names=CLASSES, seed=seed, verbose=False)
+    return text_dataset_from_directory(
+        folder / part, class_names=CLASSES, shuffle=seed is not None, seed=seed, verbose=False
+    )
 
 
 def _ranker(path: str) -> Vectorizer:
     cleaning = text_lower() | text_replace(_NOT_APOSTROPHE, " ")
-    return adapt.run(text_vectorization(standardize=cleaning, unicode=False), _reviews(path, "train"))
+    ranker = text_vectorization(standardize=cleaning, unicode=False)
+    counts, _ = ranker.count(text_chunks(_reviews(path, "train")))
+    # The sort is stable: of two equally common words, the one that comes first in the files ranks first.
+    ranker.use(counts.sort_by([("count", "descending")])["token"].combine_chunks(), None)
+    return ranker

@@ -14,7 +14,9 @@ from pykeras3r._model.building.symbols import Source, Symbol
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import Subject, verb
 
-_ARRAY = Subject("an array, or a value inside a model", lambda value: not isinstance(value, int | float))
+_ARRAY: Subject[Any] = Subject(
+    "an array, or a value inside a model", lambda value: not isinstance(value, int | float)
+)
 
 
 def keras_input(
@@ -27,7 +29,7 @@ def keras_input(
     """Start a model.
 
     Args:
-        shape: The shape of one row: `(1,)` for a text, `(500,)` for 500 numbers, `(None,)` for any number of ids.
+        shape: The shape of one row: `(1,)` for a text, `(500,)` for 500 numbers, `(None,)` for any length.
         batch_size: Accepted and ignored: a model takes batches of any size.
         dtype: `"string"` for raw texts, or a type of number such as `"int64"`. By default `"float32"`.
         name: The input's name in `summary`.
@@ -84,7 +86,7 @@ def inherit(model: TextModel, outputs: Symbol) -> None:
             setattr(model, name, getattr(inner, name))
     if options := getattr(model.vectorizer, "options", None):
         if options.gives_ids and not model.bag:
-            if not model.network.id_limit and not options.output_sequence_length:
+            if not model.network.id_limit:
                 raise ValueError(
                     "Token ids need layer_embedding() or layer_bag_of_words() after the vectorizer."
                 )

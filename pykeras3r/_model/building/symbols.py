@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from pykeras3r._core.checks import describe, is_instance
+from pykeras3r._core.checks import describe, invalid, is_instance
 from pykeras3r._model.backend import load_keras, quiet_masks
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import Layer, Step, Symbolic
@@ -22,6 +22,9 @@ class KerasLayer(Layer):
         from pykeras3r._model.network.stock_only import check_savable
 
         check_savable(keras_layer, f"The layer {keras_layer.name!r}", 'layer_dense(8, activation="relu")')
+        for name in ("stateful", "return_state"):
+            if getattr(keras_layer, name, False):
+                raise invalid(name, "false, since a layer gives each text one answer of its own", True)
         self.keras_layer = keras_layer
         self.mask_zero = getattr(keras_layer, "mask_zero", False) or mask_zero
 
@@ -121,7 +124,9 @@ class Symbol(Symbolic):
         with quiet_masks():
             tensor = function(*_attention_inputs(function, tensors, arguments), **arguments)
         if not isinstance(tensor, keras.KerasTensor):
-            raise ValueError(f"The layer {function.name!r} has several outputs. Leave out `return_state`.")
+            raise ValueError(
+                f"The layer {function.name!r} has several outputs. A model's layers must have one."
+            )
         embeddings = {layer: choice for symbol in symbols for layer, choice in symbol.embeddings.items()}
         return replace(self, tensor=tensor, embeddings=embeddings, inner=None)
 

@@ -114,7 +114,7 @@ GLOSSARY = {
     "num_thresholds": "The points that the curve is drawn through.",
     "output_dim": "The size of each vector.",
     "output_shape": "The size of each output vector. By default, that of the query.",
-    "padding": '`"valid"` for whole windows only, `"same"` to keep the length, or for a convolution `"causal"`.',
+    "padding": '`"valid"` for whole windows only, `"same"` to keep the length, or `"causal"`.',
     "patience": "The epochs without improvement to put up with.",
     "pool_size": "The positions in a window.",
     "rate": "The share of values to drop, from 0 to 1.",

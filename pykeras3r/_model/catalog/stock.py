@@ -63,13 +63,18 @@ def _arguments(row: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str,
     for name, value in arguments.items():
         if row.__annotations__.get(name) in ("int", "int | None") and value is not None:
             arguments[name] = whole(name, value, 0)
+        elif type(value) is int and (row.__annotations__.get(name) == "float" or name == "learning_rate"):
+            arguments[name] = float(value)
         elif isinstance(value, KerasLayer):
             arguments[name] = value.keras_layer
-        elif name.endswith("activation") and callable(value):
-            if not getattr(value, "__module__", "").startswith("keras."):
-                rule = "a name, since a function cannot be saved with the model"
-                raise invalid(name, rule, value, f'For example: `{name}="relu"`.')
+        elif name.endswith("activation") and callable(value) and not _is_from_keras(value):
+            rule = "a name, since a function cannot be saved with the model"
+            raise invalid(name, rule, value, f'For example: `{name}="relu"`.')
     return arguments
+
+
+def _is_from_keras(function: Any) -> bool:
+    return str(getattr(function, "__module__", "")).startswith("keras.")
 
 
 def _construct(path: str, arguments: dict[str, Any]) -> Any:

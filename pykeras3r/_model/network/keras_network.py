@@ -59,7 +59,8 @@ class KerasNetwork:
     def batching(self, length: int | None) -> Batching:
         if self.padding and self.padding.blocker and not length:
             raise ValueError(
-                f"The layer {self.padding.blocker!r} sees the padding, so a text's answer would depend on the "
+                f"The layer {self.padding.blocker!r} sees the padding, "
+                "so a text's answer would depend on the "
                 "longest text in its batch. Fix the length with `output_sequence_length` or pad_sequences(), "
                 "or pass `mask_zero=True` to the embedding if the layer takes a mask."
             )
@@ -175,7 +176,8 @@ def loss_facts(loss: Any) -> tuple[str | None, bool]:
         return None, False
     loss = _named_loss(loss) if isinstance(loss, str) else keras.tree.flatten(loss)[0]
     name = getattr(loss, "__name__", type(loss).__name__)
-    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower(), bool(getattr(loss, "from_logits", False))
+    settings = loss.get_config() if isinstance(loss, keras.Loss) else {}
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower(), bool(settings.get("from_logits"))
 
 
 _named_loss = functools.cache(keras.losses.get)

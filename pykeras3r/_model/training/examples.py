@@ -115,8 +115,10 @@ class Examples:
         is_share = values.min() >= 0 and values.max() <= 1 and "sparse" not in (head.loss or "")
         if values.shape[1] != head.units or not (head.is_regression or is_share):
             raise ValueError(
-                f"The labels are numbers from {values.min():g} to {values.max():g} in {values.shape[1]} columns, "
-                f"which an output of {head.units} units with the loss {head.loss} cannot learn. Use class labels."
+                f"The labels are numbers from {values.min():g} to {values.max():g} in {values.shape[1]} "
+                "columns, "
+                f"which an output of {head.units} units with the loss {head.loss} cannot learn. "
+                "Use class labels."
             )
         return replace(self, labels=values, targets=values.astype(np.float32))
 

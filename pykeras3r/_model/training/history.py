@@ -41,6 +41,9 @@ class History:
             [{"epoch": at + 1, **logs} for at, logs in zip(self.epoch, self.logs, strict=True)]
         )
 
+    def _repr_html_(self) -> str:
+        return self.to_pandas().to_html(index=False)
+
     def __repr__(self) -> str:
         last = f"; {format_logs(self.logs[-1])}" if self.logs else ""
         return f"<History: {len(self.epoch)} epoch{'s' * (len(self.epoch) != 1)}{last}>"
