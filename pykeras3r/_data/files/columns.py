@@ -77,7 +77,7 @@ def infer_label(sample: pa.RecordBatch, source: str, text: int) -> int | None:
     candidates = [
         position
         for position in others
-        if values[position] and not _is_id(position, names[position], values[position])
+        if 2 * len(values[position]) > len(sample) and not _is_id(position, names[position], values[position])
     ]
     if not named and not candidates:
         return None

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from pykeras3r._core.checks import Position, describe, invalid, whole_or_none
+from pykeras3r._core.checks import Position, describe, invalid, listing, whole_or_none
 from pykeras3r._core.console import note, warn
 from pykeras3r._core.origins import Files
 from pykeras3r._core.texts import Texts, as_texts
@@ -80,7 +80,9 @@ def text_dataset_from_file(
 
     found = f"Found {counted(table.row_count, 'row')} in {table.source}: texts in {names[text_column]!r}, "
     if isinstance(labels, Labels):
-        found += f"{len(labels.names):,} class{'es' * (len(labels.names) != 1)} in "
+        found += (
+            f"{len(labels.names):,} class{'es' * (len(labels.names) != 1)} ({listing(labels.names, 5)}) in "
+        )
     elif labels is not None:
         found += "numbers in "
     found += ", ".join(repr(names[position]) for position in label_columns) or "no labels"
@@ -97,20 +99,15 @@ def read_for_classifying(
     path: str | os.PathLike[str], text: Column | None, keep: Any, encoding: str | None
 ) -> tuple[Dataset, dict[str, Any]]:
     """Return a file's texts, to be streamed, and the columns to keep, as pandas holds them."""
-    import pandas as pd
+    from pykeras3r._data.frames import pandas_array  # which imports this package
 
     table = open_table(path, columns=[text, *as_columns(keep)], encoding=encoding)
     column, kept = choose_text(table, text), choose_kept(table, keep)
     report(table)
     schema = pa.schema([table.schema.field(position) for position in kept])
     carried = pa.Table.from_batches(table.batches(kept) if kept else [], schema)
-    # As floats, whole numbers beside a missing one would lose digits.
-    arrays = (
-        cells.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get if cells.null_count else None).array
-        for cells in carried.columns
-    )
     dataset = Dataset(lambda: _rows(table, column, None), Facts(table.row_count, None))
-    return dataset, dict(zip(schema.names, arrays, strict=True))
+    return dataset, dict(zip(schema.names, map(pandas_array, carried.columns), strict=True))
 
 
 def choose_text(table: Table, text: Column | None) -> int:

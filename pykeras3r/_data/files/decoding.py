@@ -5,6 +5,9 @@ import codecs
 COMMON_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # Unlimited, the library mistakes cp1252 for its neighbours.
 
 
+MOST_MESS = 0.5  # Lower refuses short French texts; higher takes damaged UTF-8 for cp1252.
+
+
 def decode(data: bytes, encoding: str | None, source: str) -> str:
     """Return `data` as text, without a byte-order mark. `source` names it in errors."""
     encoding = encoding or ("utf-8" if is_utf8(data) else encoding_of(data, source))
@@ -27,7 +30,12 @@ def encoding_of(data: bytes, source: str) -> str:
     """Name the encoding of bytes that are not UTF-8."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=COMMON_ENCODINGS, preemptive_behaviour=False).best()
+    readable = data.decode("utf-8", "ignore")
+    if len(readable) - len(readable.encode("ascii", "ignore")) > len(data) - len(readable.encode()):
+        return "utf-8"  # Damaged UTF-8 must fail: as Windows-1252, its sound characters would be garbled.
+    match = from_bytes(
+        data, cp_isolation=COMMON_ENCODINGS, threshold=MOST_MESS, preemptive_behaviour=False
+    ).best()
     if match is None:
         raise ValueError(
             f"{source} is not UTF-8, UTF-16 or Windows-1252 text. "

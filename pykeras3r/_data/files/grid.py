@@ -6,8 +6,18 @@ from statistics import mode
 
 import pyarrow as pa
 
+from pykeras3r._core.checks import listing
 from pykeras3r._data.files.clues import is_id_name, word_count
-from pykeras3r._data.files.header import Cells, Hints, Row, column_of, extent, find_header
+from pykeras3r._data.files.header import (
+    Cells,
+    Hints,
+    Row,
+    column_of,
+    count_title_rows,
+    extent,
+    find_header,
+    is_filler,
+)
 from pykeras3r._data.files.table import (
     SAMPLE_ROWS,
     Table,
@@ -50,10 +60,13 @@ class Grid:
     def __init__(self, source: str, rows: Iterator[Row], hints: Hints, separator: str | None = None) -> None:
         self.source, self.separator = source, separator
         sample = first_rows(rows)
+        check_width(min((len(cells) for _, cells in sample), default=0), source)
         position = find_header(sample, hints)
-        self.title_rows = position or 0
-        self.header_line, self.header = (0, []) if position is None else sample[position]
-        data = [cells for line, cells in sample if line > self.header_line]
+        self.title_rows = count_title_rows(sample) if position is None else position
+        self.header = [] if position is None else sample[position][1]
+        rows_above = self.title_rows + bool(self.header)
+        self.last_line_above = sample[rows_above - 1][0] if rows_above else 0
+        data = [cells for _, cells in sample[rows_above:]]
         names = [name.strip() for name in self.header]
         if separator and _has_row_names(names, data):
             names.insert(0, "")
@@ -66,6 +79,7 @@ class Grid:
         words = [sum(map(word_count, column[:100])) for column in columns]
         self.text_position = words.index(max(words)) if words else 0
         self.last_values = set(columns[-1]) if columns else set()
+        self.most_last_words = max(map(word_count, self.last_values), default=0)
 
     def table(self, rows: Callable[[], Iterator[Row]], first_pass: Iterator[Row]) -> Table:
         """Go through all the rows once, to count them and to find the odd ones."""
@@ -74,31 +88,32 @@ class Grid:
         schema = pa.schema([(name, pa.string()) for name in self.names])
         table = table_of_rows(self.source, schema, row_count, lambda: self.fit(rows(), Tally()))
         if self.title_rows:
-            table.notes.append(f"skipped {counted(self.title_rows, 'title row')} above the header")
+            table.notes.append(f"skipped {counted(self.title_rows, 'title row')} above the table")
+        if row_count and not self.header:
+            table.notes.append(f"found no header, so named the columns {listing(self.names)}")
         for kind in tally.counts:
             (table.notes if kind == SKIPPED_EMPTY else table.warnings).append(tally.note(kind))
         return table
 
     def fit(self, rows: Iterator[Row], tally: Tally) -> Iterator[Sequence[str | None]]:
         """Yield the rows of data, all of one width."""
-        width = self.width
+        width, last_name = self.width, self.header[-1] if self.header else None
         for line, cells in rows:
-            if line <= self.header_line:
+            if line <= self.last_line_above:
                 continue
-            if (len(cells) == width and cells[-1].strip() and cells != self.header) or width == 1 == len(
-                cells
-            ):
+            if width > 1 and len(cells) == width and cells[-1].strip() and cells[-1] != last_name:
                 yield cells
-            elif not extent(cells):
+            elif is_filler(cells) and not (width == 1 and cells == [""]):  # That is a quoted, empty text.
                 tally.add(SKIPPED_EMPTY, line)
-            elif cells == self.header:
+            elif width > 1 and [cells[0].removeprefix("\ufeff"), *cells[1:]] == self.header:
                 tally.add(SKIPPED_HEADER, line)
             elif extent(cells) > width:
                 yield self._narrow(line, cells[: extent(cells)], tally)
+            elif len(cells) < width and self.separator:
+                tally.add(SHORT, line)
+                yield [*cells, *[None] * (width - len(cells))]
             else:
-                if len(cells) < width and self.separator:
-                    tally.add(SHORT, line)
-                yield [*cells[:width], *[None] * (width - len(cells))]
+                yield cells[:width] + [""] * (width - len(cells))
 
     def _width(self, names: Cells, data: Sequence[Cells]) -> int:
         """Count the named columns, and the unnamed ones that most rows fill."""
@@ -122,7 +137,10 @@ class Grid:
         if not self.separator or (not text_is_last and cells[self.width - 1].strip() in self.last_values):
             tally.add(LEFT_OUT, line)
             return cells[: self.width]
-        if text_is_last or cells[-1].strip() in self.last_values or cells[end - 1].startswith(" "):
+        split_words = cells[end - 1].startswith(" ") or word_count(
+            cells[self.width - 1]
+        ) > self.most_last_words >= word_count(cells[-1])
+        if text_is_last or split_words or cells[-1].strip() in self.last_values:
             tally.add(JOINED, line)
             return [*cells[:start], self.separator.join(cells[start:end]), *cells[end:]]
         raise ValueError(
@@ -133,7 +151,7 @@ class Grid:
 
 def first_rows(rows: Iterator[Row]) -> list[Row]:
     """Return the first rows that are not empty."""
-    filled = (row for row in rows if extent(row[1]))
+    filled = (row for row in rows if not is_filler(row[1]))
     return next(in_groups(filled, lambda row: min(sum(map(len, row[1])), 100_000), SAMPLE_ROWS), [])
 
 

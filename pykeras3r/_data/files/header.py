@@ -1,5 +1,6 @@
 """Find the row that names the columns, below any title."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mode
@@ -21,10 +22,11 @@ Row = tuple[int, Cells]  # The number of its first line, and its cells.
 
 @dataclass(frozen=True)
 class Hints:
-    """What the caller knows of a table: the columns it will ask for by name, and if there is a header."""
+    """What the caller knows of a table: the names that it will ask for, and a little of the layout."""
 
     names: tuple[str, ...] = ()
     header: bool | None = None
+    several_columns: bool = False
 
     def asks_for(self, cell: str) -> bool:
         return len(cell) < 1000 and plain_name(cell) in map(plain_name, self.names)
@@ -53,6 +55,24 @@ def find_header(rows: Sequence[Row], hints: Hints) -> int | None:
         if evidence and (evidence, _filled(cells)) > best_rank:
             best, best_rank = position, (evidence, _filled(cells))
     return 0 if best is None and hints.header else best
+
+
+def count_title_rows(rows: Sequence[Row]) -> int:
+    """Count the rows of a title above a table with no header: lone cells, set apart or marked with "# "."""
+    count = next((position for position, (_, cells) in enumerate(rows) if _filled(cells) > 1), 0)
+    if not 0 < count <= MAX_TITLE_ROWS or any(
+        _filled(cells) < 2 for _, cells in rows[count : 2 * MAX_TITLE_ROWS]
+    ):
+        return 0
+    set_apart = rows[count][0] > rows[count - 1][0] + 1 and not any(
+        "\n" in cell for cell in rows[count - 1][1]
+    )
+    return count if set_apart or all(cells[0].startswith("# ") for _, cells in rows[:count]) else 0
+
+
+def is_filler(cells: Cells) -> bool:
+    """Tell whether a row is blank, or the code fence that comes along with a pasted table."""
+    return not extent(cells) or (len(cells) == 1 and bool(re.fullmatch(r"```\w*", cells[0])))
 
 
 def extent(cells: Cells) -> int:

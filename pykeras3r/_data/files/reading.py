@@ -1,6 +1,6 @@
 """Open a file as a Table, in whichever format it is."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import IO
 
 from pykeras3r._data.files.formats.delimited import read_delimited
@@ -16,14 +16,17 @@ from pykeras3r._data.files.table import Table
 def open_table(
     file: PathLike | IO[bytes] | Source,
     *,
-    columns: Iterable[str | int | None] = (),
+    columns: Sequence[str | int | None] = (),
     encoding: str | None = None,
     header: bool | None = None,
     sheet: str | None = None,
 ) -> Table:
     """Check a whole file and return its Table. The `columns` to be asked for help to find the header."""
     source = file if isinstance(file, Source) else Source(file, encoding)
-    hints = Hints(tuple(column for column in columns if isinstance(column, str)), header)
+    names = tuple(column for column in columns if isinstance(column, str))
+    hints = Hints(
+        names, header, several_columns=any(isinstance(column, int) and column > 0 for column in columns)
+    )
     with source.binary() as binary:
         magic = binary.read(4)
     if magic == b"PK\x03\x04" or (magic == b"" and source.suffix == ".xlsx"):

@@ -116,13 +116,16 @@ class Source:
         if self.given_encoding:
             return self.given_encoding
         with self.binary() as binary:
-            rest = b""
+            rest, only_ascii = b"", True
             while block := rest + (more := binary.read(BLOCK_BYTES)):
                 if not is_utf8(block, complete=not more):
+                    if not only_ascii:
+                        break
                     # A block may end inside a UTF-16 character; its mark alone names the encoding.
                     marked = block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
                     return "utf-16" if marked else codec_name(encoding_of(block, self.name))
-                rest = block[codecs.utf_8_decode(block)[1] :]
+                text, used = codecs.utf_8_decode(block)
+                rest, only_ascii = block[used:], only_ascii and text.isascii()
         return "utf-8"
 
     def _current_version(self) -> tuple[int, int]:

@@ -23,7 +23,7 @@ def labels_of(dataset):
 def test_columns_are_inferred_and_reported(write, capsys):
     dataset = k.text_dataset_from_file(write(table(["pos", "neg", "pos", "neg"])), batch_size=3)
     assert "4 rows" in (said := capsys.readouterr().out)
-    assert "texts in 'Text', 2 classes in 'label'" in said
+    assert "texts in 'Text', 2 classes ('neg', 'pos') in 'label'" in said
     assert (dataset.class_names, len(dataset)) == (["neg", "pos"], 2)
     assert [(list(x), list(y)) for x, y in dataset] == [(TEXTS[:3], [1, 0, 1]), (TEXTS[3:], [0])]
 

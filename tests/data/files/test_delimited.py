@@ -38,6 +38,8 @@ SAME_TABLE = {
     "trailing separators below the header": "text,label\n" + BODY.replace("\n", ",\n"),
     "unquoted separator": CLEAN.replace('"', ""),
     "repeated header": CLEAN.replace("a fine", "text,label\na fine"),
+    "joined files with their marks": CLEAN.replace("a fine", "\ufefftext,label\na fine"),
+    "pasted with its fence": f"```csv\n{CLEAN}```\n",
     "spaces round names": " text , label \n" + BODY,
 }
 
@@ -59,6 +61,9 @@ def test_a_table_reads_the_same_however_it_was_saved(form, name, write, read):
         ("Meinung,Stimmung\n" + BODY, ["Meinung", "Stimmung"], 4),
         ("Umfrage\n\nMeinung,Stimmung\n" + BODY, ["Meinung", "Stimmung"], 4),
         ("What did you think of it?,Would you come back?\n" + BODY, None, 4),
+        ("Spring survey\n\n" + BODY, ["V1", "V2"], 4),
+        ("# exported today\n" + BODY, ["V1", "V2"], 4),
+        ("a text with no label\n" + BODY, ["V1", "V2"], 5),
         ("0,1\n" + BODY, ["0", "1"], 4),
         ("the only one of its class,rare\n" + BODY, ["V1", "V2"], 5),
         ("question,what is it\nanswer,it is red\nquestion,who is she\n", ["V1", "V2"], 3),
@@ -154,6 +159,7 @@ def test_a_lone_carriage_return_in_a_text_stays_there(write, read):
     [
         ("no label", ("no label", None), "too few cells"),
         ("red,green, blue,pos", ("red,green, blue", "pos"), "joined"),
+        ("red,green and blue,new", ("red,green and blue", "new"), "joined"),
         ("fine,pos,checked twice", ("fine", "pos"), "left out"),
     ],
 )
@@ -173,6 +179,30 @@ def test_unquoted_commas_in_the_last_column(write, read):
     rows = [("pos", "a, b, c"), ("neg", "d e"), ("pos", "f g, h"), ("neg", "i,j k"), ("pos", "l, m")]
     body = "".join(f"{label},{text}\n" for label, text in rows)
     assert read(write("label,text\n" + body))[1] == read(write(body))[1] == rows
+
+
+def test_endless_stray_quotes_are_refused(write, read):
+    with pytest.raises(ValueError, match="line 2: a quoted cell does not close"):
+        read(write("text,label\n" + '12","wide\n' * 5000))
+
+
+def test_a_first_cell_of_many_lines_needs_no_header(write, read):
+    text = "a line; and more\n" * 3000
+    assert read(write(f'"{text}",pos\n' + BODY))[1] == [(text, "pos"), *ROWS]
+
+
+def test_a_position_says_that_there_are_columns(write, read):
+    assert read(write("007,a film\n", "a.txt"), columns=[1])[1] == [("007", "a film")]
+
+
+def test_stray_quotes_among_unquoted_commas(write, read):
+    rows = [("pos", "a, b, c, d"), ("neg", "e, f, g, h"), ("pos", '"Jaws" again'), ("neg", "i, j, k, l")]
+    assert read(write("label,text\n" + "".join(f"{label},{text}\n" for label, text in rows)))[1] == rows
+
+
+def test_too_many_columns_are_refused(write, read):
+    with pytest.raises(ValueError, match="20,000 columns"):
+        read(write("a," * 30_000))
 
 
 def test_cells_of_a_megabyte(write, read):

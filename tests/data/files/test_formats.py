@@ -105,7 +105,7 @@ def test_a_workbook_as_people_lay_it_out(tmp_path, read):
 
     names, rows, notes = read(tmp_path / "a.xlsx")
     assert names == ["id", "Text", "label"]
-    assert rows == [("00123", "one\r\ntwo", "TRUE"), ("4", "2020-01-02", "1.5"), ("5", "no label", None)]
+    assert rows == [("00123", "one\r\ntwo", "TRUE"), ("4", "2020-01-02", "1.5"), ("5", "no label", "")]
     assert "sheet 'Data'" in notes
     assert "unnamed columns" in notes
     assert read(tmp_path / "a.xlsx", sheet="Sheet")[1] == [("About this file",)]

@@ -19,6 +19,17 @@ def test_common_encodings_need_no_name(encoding, write, read):
     assert read(write(TABLE.encode(encoding)))[:2] == (["text", "label"], [(TEXT, "neg")])
 
 
+def test_a_short_text_full_of_accents():
+    assert decode("été à Nîmes".encode("cp1252"), None, "a.txt") == "été à Nîmes"
+
+
+@pytest.mark.parametrize("gap", [0, 500])
+def test_damaged_utf8_is_not_taken_for_another_encoding(gap, write, read, monkeypatch):
+    monkeypatch.setattr(source, "BLOCK_BYTES", 1001)
+    with pytest.raises(ValueError, match=r"not utf-8 text \(byte 0xe9\)"):
+        read(write((TABLE + "plain words,pos\n" * gap).encode() + b"caf\xe9,pos\n"))
+
+
 def test_other_encodings_need_their_name(write, read):
     text = "味道很好，送得也很快"
     path = write(f"text,label\n{text},好\n".encode("gbk"))

@@ -12,15 +12,14 @@ from pykeras3r._data.files.formats.separator import NO_SEPARATOR, find_dialect
 from pykeras3r._data.files.grid import Grid, Tally, first_rows
 from pykeras3r._data.files.header import Hints, Row, find_header
 from pykeras3r._data.files.source import Source
-from pykeras3r._data.files.table import SAMPLE_ROWS, Table, in_groups, table_of_rows
+from pykeras3r._data.files.table import Table, table_of_rows
 
 
 def read_delimited(source: Source, hints: Hints) -> Table:
-    lines = next(in_groups(source.lines(), lambda line: min(len(line), 100_000), SAMPLE_ROWS), [])
-    named_as_table = source.suffix in (".csv", ".tsv", ".tab")
-    dialect = find_dialect(lines, hints, named_as_table)
-    may_be_lines = dialect.separator == NO_SEPARATOR and not named_as_table
-    if may_be_lines and find_header(first_rows(split_rows(lines, dialect, Tally())), hints) is None:
+    is_table = hints.several_columns or source.suffix in (".csv", ".tsv", ".tab")
+    dialect = find_dialect(source, hints, is_table)
+    may_be_lines = dialect.separator == NO_SEPARATOR and not is_table
+    if may_be_lines and find_header(first_rows(split_rows(source.lines(), dialect, Tally())), hints) is None:
         return _read_lines(source)
 
     reading = _Reading(source, dialect, hints)
@@ -55,16 +54,18 @@ class _Reading:
         self.quotes = Tally()
         self.error: ValueError | None = None
         self.sample: list[list[str]] = []
+        self.width = 0
         self.sample = [cells for _, cells in first_rows(self.rows())]
         separator = dialect.separator + " " * dialect.spaced
         grid = Grid(source.name, self.rows(), hints, separator)
+        self.width = grid.width
         try:
             self.result = grid.table(self.rows, self.rows(self.quotes))
         except ValueError as error:
             self.error = error
 
     def rows(self, tally: Tally | None = None) -> Iterator[Row]:
-        rows = split_rows(self.source.lines(), self.dialect, tally or Tally(), self.sample)
+        rows = split_rows(self.source.lines(), self.dialect, tally or Tally(), self.sample, self.width)
         declares_separator = self.source.start.lstrip('"').startswith(f"sep={self.dialect.separator}")
         return islice(rows, int(declares_separator), None)
 

@@ -5,11 +5,10 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from statistics import mode
 from typing import Literal
 
 from pykeras3r._data.files.grid import Tally
-from pykeras3r._data.files.header import Cells, Row, extent
+from pykeras3r._data.files.header import Cells, Row
 from pykeras3r._data.files.source import MAX_ROW_CHARACTERS
 
 STRAY = "found {rows} with stray quotes, and kept those as text"
@@ -32,16 +31,15 @@ class Dialect:
 
 
 def split_rows(
-    lines: Iterable[str], dialect: Dialect, tally: Tally, sample: Sequence[Cells] = ()
+    lines: Iterable[str], dialect: Dialect, tally: Tally, sample: Sequence[Cells] = (), width: int = 0
 ) -> Iterator[Row]:
     """Yield each row, and count in `tally` how it was quoted. `sample` shows what rows look like."""
     separator = dialect.separator
     feed = _Feed(_split_at_carriage_returns(lines, separator), dialect.quoting == "backslash")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
     reader = csv.reader(feed, delimiter=separator, skipinitialspace=dialect.spaced, strict=True)
-    short_values = {(place, cell) for cells in sample for place, cell in _placed(cells) if 0 < len(cell) < 60}
-    width = mode(map(extent, sample)) if sample else 0
-    number = 1
+    short_values = {(place, cell) for cells in sample for place, cell in _placed(cells[:200]) if 0 < len(cell) < 60}
+    number, read_again, longest = 1, 0, 1000
     while line := feed.waiting.popleft() if feed.waiting else next(feed.lines, ""):
         if '"' not in line or dialect.quoting == "none":
             cells = line.rstrip("\r\n").split(separator)
@@ -54,6 +52,10 @@ def split_rows(
         try:
             cells = next(reader)
         except csv.Error:
+            read_again, longest = read_again + len(feed.taken) - 1, max(longest, len(feed.taken))
+            if read_again > 10 * (number + longest):  # Going on would take quadratic time.
+                tally.add(UNCLOSED, tally.first_lines[STRAY])
+                return
             feed.keep_first_line_only()
             cells = _split_leniently(line, dialect)
             tally.add(STRAY, number)

@@ -8,30 +8,33 @@ from pykeras3r._data.files.clues import is_familiar_name, repeated_share, word_c
 from pykeras3r._data.files.formats.quoting import Dialect, split_rows
 from pykeras3r._data.files.grid import Tally, first_rows
 from pykeras3r._data.files.header import MAX_TITLE_ROWS, Cells, Hints, extent
+from pykeras3r._data.files.source import Source
 
 SEPARATORS = "\t,;|"
 NO_SEPARATOR = "\uffff"  # Not a character, so that each line stays whole.
 
 
-def find_dialect(lines: Sequence[str], hints: Hints, named_as_table: bool) -> Dialect:
+def find_dialect(source: Source, hints: Hints, table_expected: bool) -> Dialect:
     """Choose the separator that makes the first lines look most like a table."""
-    if lines and (declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0])):
+    first_line = next(source.lines(), "")
+    if declared := re.fullmatch(r'"?sep=([^"\r\n])"?\s*', first_line):
         return Dialect(declared[1])
-    if lines and re.fullmatch(r'"\w[^"]{0,60}"( "\w[^"]{0,60}")+\s*', lines[0]):  # R's write.table
+    if re.fullmatch(r'"\w[^"]{0,60}"( "\w[^"]{0,60}")+\s*', first_line):  # R's write.table
         return Dialect(" ")
     best, best_rank = Dialect(NO_SEPARATOR), None
     for separator in SEPARATORS:
-        if not any(separator in line for line in lines):
-            continue
-        rows = [cells for _, cells in first_rows(split_rows(lines, Dialect(separator), Tally()))]
-        rank = _rank(rows, separator, hints, named_as_table)
+        rows = [cells for _, cells in first_rows(split_rows(source.lines(), Dialect(separator), Tally()))]
+        rows = [
+            cells if len(cells) < 200 else cells[:199] + cells[-1:] for cells in rows
+        ]  # Enough to judge by.
+        rank = _rank(rows, separator, hints, table_expected)
         if rank and (best_rank is None or rank > best_rank):
             best, best_rank = Dialect(separator, spaced=_is_spaced(rows)), rank
     return best
 
 
 def _rank(
-    rows: Sequence[Cells], separator: str, hints: Hints, named_as_table: bool
+    rows: Sequence[Cells], separator: str, hints: Hints, table_expected: bool
 ) -> tuple[float, ...] | None:
     """Rank a separator by the rows that it gives. None means that it is only punctuation."""
     split = [cells for cells in rows if len(cells) > 1]
@@ -49,9 +52,9 @@ def _rank(
     is_table = (
         names > 1
         or (names and ((split_share > 0.6 and not one_name and _name_count(split[0], hints)) or has_labels))
-        or (has_labels and (tight_share > 0.5 or (named_as_table and not one_name)))
+        or (has_labels and (tight_share > 0.5 or (table_expected and not one_name)))
         or (not one_name and separator == "\t" and split_share > 0.5)
-        or (not one_name and min(even_share, tight_share) > 0.6 and (named_as_table or len(rows) > 4))
+        or (not one_name and min(even_share, tight_share) > 0.6 and (table_expected or len(rows) > 4))
     )  # fmt: skip
     return (names, has_labels, even_share, tight_share) if is_table else None
 
