@@ -89,6 +89,9 @@ def evaluate(
     text: Text = None,
     label: Label = None,
     label_sep: LabelSep = None,
+    per_class: Annotated[
+        bool, Option("--per-class", help="Add each class's precision, recall and F1.")
+    ] = False,
     as_json: AsJson = False,
     encoding: Encoding = None,
     header: Header = None,
@@ -96,10 +99,17 @@ def evaluate(
 ) -> None:
     """Score a model on labelled texts."""
     with redirect_stdout(Notes()):
-        scores = k.evaluate(
-            k.load_model(model), _labelled(data, text, label, label_sep, encoding, header, sheet)
+        loaded, dataset = (
+            k.load_model(model),
+            _labelled(data, text, label, label_sep, encoding, header, sheet),
         )
+        scores = k.evaluate(loaded, dataset)
+        report = k.classification_report(loaded, dataset) if per_class else None
+    if report is not None and as_json:
+        scores["classes"] = json.loads(report.to_json(orient="records"))
     _print_facts(scores, as_json)
+    if report is not None and not as_json:
+        print(f"\n{report!r}")
 
 
 @app.command()
@@ -107,7 +117,7 @@ def classify(
     model: Model,
     file: Annotated[
         Path | None,
-        Argument(metavar="[FILE]", help="A table, or a text on each line. By default, standard input."),
+        Argument(metavar="FILE", help="A table, or a text on each line. By default, standard input."),
     ] = None,
     text: Text = None,
     keep: Annotated[
@@ -157,7 +167,7 @@ def classify(
 def explain(
     model: Model,
     texts: Annotated[
-        list[str] | None, Argument(metavar="[TEXT]...", help="By default, each line of standard input.")
+        list[str] | None, Argument(metavar="TEXT", help="By default, each line of standard input.")
     ] = None,
     label: Annotated[
         str | None, Option(metavar="CLASS", help="The class to explain, if not the one given.")
@@ -166,7 +176,10 @@ def explain(
         int | None, Option(metavar="N", min=1, help="List each class's N strongest features instead.")
     ] = None,
 ) -> None:
-    """Show which words drove a label: highlighted on a terminal, else as CSV."""
+    """Show which words drove a label.
+
+    A terminal gets highlighted text, and a pipe or a file gets CSV.
+    """
     from pykeras3r._cli import explaining
 
     if top and (texts or label):
@@ -183,7 +196,7 @@ def info(model: Model, as_json: AsJson = False) -> None:
     facts = {
         "takes": "texts" if loaded.vectorizer else "numbers",
         "recipe": loaded.details.get("recipe", "custom network"),
-        **loaded.details.get("chosen", {}),
+        **{name: value for name, value in loaded.details.get("chosen", {}).items() if name != "calibration"},
         "parameters": k.count_params(loaded),
         "threshold": loaded.threshold,
         "multi_label": loaded.multi_label,

@@ -3,6 +3,7 @@ import io
 import json
 import subprocess
 import sys
+from collections import Counter
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -78,6 +79,12 @@ def test_evaluate_prints_only_scores_on_standard_output(command, sample):
     _, output, notes = command("evaluate model.keras train.csv --text 0 --label Sentiment --json")
     assert json.loads(output) == pytest.approx(k.evaluate(k.load_model("model.keras"), *sample))
     assert "texts in 'review'" in notes
+
+
+def test_evaluate_each_class(command, sample):
+    assert "precision" in command("evaluate model.keras train.csv --per-class")[1]
+    classes = json.loads(command("evaluate model.keras train.csv --per-class --json")[1])["classes"]
+    assert {row["label"]: row["support"] for row in classes} == Counter(sample[1])
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,9 @@ def split_rows(
     feed = _Feed(_split_at_carriage_returns(lines, separator), dialect.quoting == "backslash")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
     reader = csv.reader(feed, delimiter=separator, skipinitialspace=dialect.spaced, strict=True)
-    short_values = {(place, cell) for cells in sample for place, cell in _placed(cells[:200]) if 0 < len(cell) < 60}
+    short_values = {
+        (place, cell) for cells in sample for place, cell in _placed(cells[:200]) if 0 < len(cell) < 60
+    }
     number, read_again, longest = 1, 0, 1000
     while line := feed.waiting.popleft() if feed.waiting else next(feed.lines, ""):
         if '"' not in line or dialect.quoting == "none":

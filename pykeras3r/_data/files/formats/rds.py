@@ -1,42 +1,53 @@
-"""R data frames saved with saveRDS(). R reads them, whole."""
+"""R data frames saved with saveRDS().
 
-from itertools import accumulate
-from typing import Any
+R reads them in a process of its own. Loading R into this one can fail once Arrow has loaded the C++ library.
+"""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from itertools import accumulate, islice
+from pathlib import Path
 
 import pyarrow as pa
 
 from pykeras3r._data.files.source import Source
 from pykeras3r._data.files.table import BATCH_ROWS, Table
 
-# One vector for each column, with the length of each cell for a column of lists.
-READ_COLUMNS = """
-function(path) {
-  frame <- tryCatch(readRDS(path), error = function(error) NULL)
-  if (!is.data.frame(frame)) return(NULL)
-  lapply(frame, function(column) {
-    values <- if (is.list(column)) unlist(lapply(column, as.character)) else column
-    is_plain <- !is.object(values) && (is.numeric(values) || is.logical(values))
-    if (!is_plain) values <- enc2utf8(as.character(values))
-    list(values, is.na(values), if (is.list(column)) lengths(column), typeof(values))
-  })
+# Writes vectors as strings that end in a zero byte: the length, then "=" and each value, or "" for NA.
+SCRIPT = """
+frame <- readRDS(Sys.getenv("RDS_INPUT"))
+stopifnot(is.data.frame(frame), vapply(frame, function(column) is.null(dim(column)), TRUE))
+output <- file(Sys.getenv("RDS_OUTPUT"), "wb")
+put <- function(values) {
+  cells <- if (is.double(values)) sprintf("%.17g", values) else as.character(values)
+  if (!all(validUTF8(cells)) || l10n_info()[["UTF-8"]]) cells <- enc2utf8(cells)
+  cells <- ifelse(is.na(values), "", paste0("=", cells))
+  writeBin(c(sprintf("%d", length(values)), cells), output, useBytes = TRUE)
 }
+put(names(frame))
+for (column in frame) {
+  values <- if (is.list(column)) unlist(lapply(column, as.character)) else column
+  if (is.object(values) || !(is.numeric(values) || is.logical(values))) values <- as.character(values)
+  put(typeof(values))
+  put(values)
+  put(if (is.list(column)) lengths(column))
+}
+close(output)
 """
 TYPES = {"character": pa.string(), "integer": pa.int64(), "double": pa.float64(), "logical": pa.bool_()}
 
 
 def read_rds(source: Source) -> Table:
-    try:
-        from rpy2 import robjects
-    except ImportError:
-        raise ImportError(f'Reading {source.name} needs R and rpy2: pip install "pykeras3r[r]".') from None
-
-    with robjects.default_converter.context():
-        columns = robjects.r(READ_COLUMNS)(str(source.path))
-        if columns is robjects.NULL:
-            raise ValueError(f"{source.name} is damaged or holds no data frame. Save one with saveRDS().")
-        names, arrays = list(columns.names), [_arrow_column(*column) for column in columns]
-    if len(set(map(len, arrays))) > 1:
-        raise ValueError(f"{source.name} has a matrix or a data frame as a column. Save it without.")
+    vectors = _vectors(_run_r(source))
+    names, arrays = next(vectors), []
+    for _ in names:
+        (kind,), values, lengths = islice(vectors, 3)
+        array = pa.array(values, pa.string()).cast(TYPES[str(kind)])
+        offsets = pa.array([0, *accumulate(int(str(length)) for length in lengths)], pa.int32())
+        arrays.append(pa.ListArray.from_arrays(offsets, array) if lengths else array)
     frame = pa.table(arrays, names=names)
     return Table(
         source.name,
@@ -46,9 +57,21 @@ def read_rds(source: Source) -> Table:
     )
 
 
-def _arrow_column(values: Any, missing: Any, lengths: Any, kind: Any) -> pa.Array:
-    cells = [None if absent else value for value, absent in zip(values, missing, strict=True)]
-    array = pa.array(cells, TYPES[kind[0]])
-    if not lengths:
-        return array
-    return pa.ListArray.from_arrays(pa.array([0, *accumulate(lengths)], pa.int32()), array)
+def _run_r(source: Source) -> bytes:
+    home = os.environ.get("R_HOME")
+    program = (home and shutil.which("Rscript", path=Path(home, "bin"))) or shutil.which("Rscript")
+    if not program:
+        raise FileNotFoundError(f"Reading {source.name} needs R. Put Rscript on the PATH, or save it as CSV.")
+    with tempfile.TemporaryDirectory() as folder:
+        script, output = Path(folder, "read.R"), Path(folder, "columns")
+        script.write_text(SCRIPT, "ascii")
+        settings = os.environ | {"RDS_INPUT": str(source.path), "RDS_OUTPUT": str(output), "R_TESTS": ""}
+        if subprocess.run([program, "--vanilla", script], env=settings, capture_output=True).returncode:
+            raise ValueError(f"{source.name} is damaged, or holds no data frame of plain columns.")
+        return output.read_bytes()
+
+
+def _vectors(written: bytes) -> Iterator[list[str | None]]:
+    cells = iter(written.decode(errors="replace").split("\0")[:-1])
+    for length in cells:
+        yield [cell[1:] if cell else None for cell in islice(cells, int(length))]
