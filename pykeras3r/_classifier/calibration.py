@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize
 
 from pykeras3r._model.linear import activate
 
@@ -12,6 +13,9 @@ from pykeras3r._model.linear import activate
 _USUAL_SLOPE = 4.0
 _LOG_SLOPE_DEVIATION = 0.5
 _SHIFT_DEVIATION = 0.05
+
+_CUT_LOGITS = np.linspace(-5, 5, 201)
+_NEARLY = 0.95
 
 
 class Calibration(NamedTuple):
@@ -27,8 +31,6 @@ class Calibration(NamedTuple):
 
 def calibrate(scores: np.ndarray, targets: np.ndarray, costs: np.ndarray, activation: str) -> Calibration:
     """Fit to held-out scores: a slope and a shift for each sigmoid, or one slope for a softmax."""
-    from scipy.optimize import minimize
-
     softmax = activation == "softmax"
     count = 1 if softmax else scores.shape[1]
     deviations = np.repeat([_LOG_SLOPE_DEVIATION, _SHIFT_DEVIATION], count)
@@ -53,17 +55,15 @@ def calibrate(scores: np.ndarray, targets: np.ndarray, costs: np.ndarray, activa
 
 
 def label_thresholds(chances: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """For each label, the probability from which to give it.
+    """For each label, the middle of the thresholds that give nearly its best F1.
 
-    F1 is highest at half its best value (Lipton et al. 2014). The mean of the label's own and of all labels'
-    serves both macro and micro F1, and steadies rare labels.
+    The very best one is at the mercy of a few texts.
     """
-    if not targets.any():
-        return np.full(targets.shape[1], 0.5)
-    own = [_best_f1(*pair) for pair in zip(chances.T, targets.T, strict=True)]
-    return (np.array(own) + _best_f1(chances.ravel(), targets.ravel())) / 4
-
-
-def _best_f1(chances: np.ndarray, targets: np.ndarray) -> float:
-    hits = targets[np.argsort(-chances)].cumsum()
-    return float(np.max(2 * hits / (hits[-1] + np.arange(1, len(hits) + 1))))
+    cuts = activate(_CUT_LOGITS, "sigmoid")
+    middles = np.zeros(targets.shape[1])
+    for label in np.flatnonzero(targets.any(0)):
+        own, given = chances[:, label], targets[:, label]
+        said, hits = (len(part) - np.sort(part).searchsorted(cuts) for part in (own, own[given]))
+        f1 = 2 * hits / (said + given.sum())
+        middles[label] = _CUT_LOGITS[f1 >= _NEARLY * f1.max()].mean()
+    return activate(middles, "sigmoid")

@@ -8,8 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from pykeras3r._classifier import networks
-from pykeras3r._classifier.calibration import label_thresholds
 from pykeras3r._classifier.scoring import Answers, score
 from pykeras3r._classifier.task import Task, labelled
 from pykeras3r._core import limits
@@ -128,6 +126,9 @@ class Classifier(TextModel):
         return history
 
     def _learn_network(self, rows: Rows, plan: Plan) -> History:
+        from pykeras3r._classifier import networks
+        from pykeras3r._classifier.calibration import label_thresholds
+
         plan = networks.with_early_stopping(plan)
         if not self.fitted:
             task, texts = Task.of(rows.y), plan.training.collect().x  # type: ignore[arg-type]

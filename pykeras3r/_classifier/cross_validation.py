@@ -50,7 +50,7 @@ def cross_validate(
         x: A Dataset, or texts.
         y: The labels, unless `x` has them.
         folds: How many parts to split the texts into.
-        seed: The seed for the folds. By default it follows `set_random_seed`.
+        seed: The seed for the folds and the order of training. By default it follows `set_random_seed`.
         epochs: For a network, the epochs of each fit.
         batch_size: For a network, the texts in a step.
         class_weight: A weight for each class, by name, or `"balanced"`.
@@ -67,14 +67,21 @@ def cross_validate(
     rows = labelled(source.collect(), "x")
     given = Task.of(rows.y).labels  # type: ignore[arg-type]
     rows = replace(rows, y=given)
-    fold_of, _ = assign_folds(rows, folds, fresh_seed(seed))
+    seed = fresh_seed(seed)
+    fold_of, _ = assign_folds(rows, folds, seed)
     if fold_of.max() + 1 < folds:
         raise invalid("folds", f"at most the number of different texts, {fold_of.max() + 1}", folds)
+    if not given.multi_label and any(np.ptp(given.codes[fold_of != fold]) == 0 for fold in range(folds)):
+        raise ValueError(
+            "A fold would leave only one class to train on. Bring two different texts of each class."
+        )
     codes, probability, scores = np.zeros_like(given.codes), np.zeros(len(rows)), []
     with progress("Folds", folds) as advance:
         for fold in range(folds):
             held = np.flatnonzero(fold_of == fold)
-            training = Dataset.of(rows[np.flatnonzero(fold_of != fold)], batch_size=source.batch_size)
+            training = Dataset.of(
+                rows[np.flatnonzero(fold_of != fold)], batch_size=source.batch_size, shuffle_seed=seed
+            )
             trained = as_model(model).fresh(training)
             fit.run(
                 trained, training, epochs=epochs, batch_size=batch_size, class_weight=class_weight, verbose=0

@@ -77,12 +77,13 @@ def explain_text(model: TextModel, x: Any, *, label: Any = None) -> pd.DataFrame
 
 
 @verb(MODEL)
-def top_features(model: TextModel, n: int = 10) -> pd.DataFrame:
+def top_features(model: TextModel, n: int = 10, *, characters: bool = False) -> pd.DataFrame:
     """List the words and n-grams that speak most for each class.
 
     Args:
         model: A trained model that takes raw texts. A network is shown each of its tokens alone.
         n: How many to list for each class.
+        characters: Whether to list the linear classifier's character n-grams too.
 
     Returns:
         A data frame with the `label`, the `feature`, its `kind` (words or characters) and its `weight`. Among
@@ -96,6 +97,7 @@ def top_features(model: TextModel, n: int = 10) -> pd.DataFrame:
     classes, is_linear = list(range(len(model.classes))), model.network.kind == "linear"
     if is_linear:
         weights = signed(model, model.network.kernel * model.vectorizer.weights[:, None], classes)
+        weights = weights if characters else weights[: model.vectorizer.word_columns]
     else:
         tokens = as_texts(model.vectorizer.vocabulary.tokens[:_MOST_TOKENS_TRIED])
         odds = log_odds(model, Dataset.of(Rows(pa.concat_arrays([as_texts(""), tokens]))), classes)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
+from threadpoolctl import threadpool_limits
 
 from pykeras3r._classifier.calibration import Calibration, calibrate, label_thresholds
 from pykeras3r._classifier.folds import assign_folds
@@ -24,9 +25,9 @@ from pykeras3r._text.features import Features
 
 _REGULARIZATIONS = (10.0, 3.0, 1.0, 0.3)  # 1 / C; each starts from the solution for the one before
 _FOLDS = 5
-_ENOUGH_HELD_OUT = 6000  # texts: more would not change the choice
+_ENOUGH_HELD_OUT = 4000  # texts: more would not change the choice
 _TOO_FEW_HELD_OUT = 50
-_SEARCH_PASSES, _FINAL_PASSES = 3, 8
+_SEARCH_PASSES, _FINAL_PASSES = 2, 8
 _MOST_FEATURES, _FEWEST_FEATURES, _MOST_WEIGHTS = 600_000, 20_000, 10_000_000
 
 
@@ -51,7 +52,8 @@ def train_linear(
     """`rows.weights` say how much each text counts."""
     most = max_features or min(max(_MOST_WEIGHTS // task.units, _FEWEST_FEATURES), _MOST_FEATURES)
     limits.check_dense(len(rows), task.units, 16, "Use fewer classes or texts.")
-    with progress("Training", 4) as advance:
+    # The linear algebra here is tiny, and its idle threads would spin on the cores that the folds need.
+    with threadpool_limits(1, "blas"), progress("Training", 4) as advance:
         features = Features.learn(rows.x, most)
         limits.check_dense(features.size, task.units, 32, "Lower `max_features`, or use fewer classes.")
         advance()
@@ -125,7 +127,7 @@ class _Problem:
                 regularizations, *itertools.islice(paths, len(folds)), strict=True
             )
         ]
-        return min(trials, key=lambda trial: trial.error), held
+        return min(trials, key=lambda trial: trial.error * trial.weighting.handicap), held
 
     def _trial(
         self, weighting: Weighting, regularization: float, scores: np.ndarray, held: np.ndarray

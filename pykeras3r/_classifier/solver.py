@@ -72,18 +72,22 @@ def _inverse_lengths(columns: np.ndarray, offsets: np.ndarray, squares: np.ndarr
 
 @njit(inline="always")
 def _add_up(columns: np.ndarray, effects: np.ndarray, sums: np.ndarray) -> None:
-    outputs = uint64(len(sums))
-    if outputs < 8:  # too few for vector instructions
-        for output in range(outputs):
-            total = np.float32(0)
-            for column in columns:
-                total += effects[uint32(column), output]
-            sums[output] = total
-    else:
-        sums[:] = 0
+    if len(sums) == 1:
+        total = np.float32(0)
         for column in columns:
-            for output in range(outputs):
-                sums[output] += effects[uint32(column), output]
+            total += effects[uint32(column), 0]
+        sums[0] = total
+        return
+    sums[:] = 0
+    whole = len(columns) // 4 * 4
+    for at in range(0, whole, 4):  # four rows at a time keep the memory busy
+        a, b = uint32(columns[at]), uint32(columns[at + 1])
+        c, d = uint32(columns[at + 2]), uint32(columns[at + 3])
+        for output in range(uint64(len(sums))):
+            sums[output] += effects[a, output] + effects[b, output] + effects[c, output] + effects[d, output]
+    for column in columns[whole:]:
+        for output in range(uint64(len(sums))):
+            sums[output] += effects[uint32(column), output]
 
 
 @fast_kernel

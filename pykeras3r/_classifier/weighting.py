@@ -11,9 +11,10 @@ class Weighting(NamedTuple):
     name: str
     smoothing: float  # imagined texts, spread like the classes, that hold each feature
     rarity: bool  # whether to multiply by the inverse document frequency
+    handicap: float  # times its error in a search: a near tie goes to the smoother, steadier weighting
 
 
-WEIGHTINGS = (Weighting("class entropy", 1, False), Weighting("class entropy and IDF", 12, True))
+WEIGHTINGS = (Weighting("class entropy", 1, False, 1.01), Weighting("class entropy and IDF", 12, True, 1))
 _FLOOR = 0.001  # so that no feature that was seen is silenced
 
 

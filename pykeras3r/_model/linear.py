@@ -82,7 +82,8 @@ class LinearNetwork:
         inputs = {"name": "features", "batch_shape": [None, *self.input_shape], "dtype": "float32"}
         dense = {"name": "dense", "units": self.head.units, "activation": self.head.activation}
         layers = [
-            {"module": "keras.layers", "class_name": name, "config": config}
+            {"module": "keras.layers", "class_name": name, "config": config, "registered_name": None}
             for name, config in (("InputLayer", inputs), ("Dense", dense))
         ]
-        return {"module": "keras", "class_name": "Sequential", "config": {"name": "linear", "layers": layers}}
+        config = {"name": "linear", "layers": layers, "build_input_shape": inputs["batch_shape"]}
+        return {"module": "keras", "class_name": "Sequential", "config": config, "registered_name": None}

@@ -43,7 +43,7 @@ class Features:
         self.tables = tables
         self._blocks = [(unit, pattern) for unit, table in tables.items() for pattern in table.sizes]
         self._starts = np.cumsum([0, *(tables[unit].sizes[pattern] for unit, pattern in self._blocks)])
-        self.size = int(self._starts[-1])
+        self.size, self.word_columns = int(self._starts[-1]), sum(tables[WORDS].sizes.values())
         self.weights = np.ones(self.size, np.float32) if weights is None else weights.astype(np.float32)
         if self.weights.shape != (self.size,):
             raise ValueError(f"There are {self.weights.size:,} weights for {self.size:,} features.")

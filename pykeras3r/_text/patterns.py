@@ -57,12 +57,12 @@ class PatternTable:
         return [[*head, *gaps, tail or edges[1]] for head, tail in zip(heads, tails, strict=True)]
 
     def state(self) -> dict[str, Any]:
-        return {"units": self.units.to_pylist(), "patterns": list(self.pairs), **self.pairs}
+        return {"units": self.units, "patterns": list(self.pairs), **self.pairs}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> PatternTable:
         pairs = {pattern: state[pattern] for pattern in state["patterns"]}
-        return cls(pa.array(state["units"], pa.large_utf8()), pairs)
+        return cls(state["units"], pairs)
 
 
 class PatternCounts:
