@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -44,10 +45,6 @@ class Chart:
     mark_size: float = 9
     turns_x_names: bool = False
 
-    def as_lists(self) -> dict[str, Any]:
-        """The chart as R takes it."""
-        return vars(self) | {"marks": self.marks.to_dict("list")}
-
 
 def chart_of(value: Any, metrics: str | Sequence[str] | None = None) -> Chart:
     if isinstance(value, Mapping):
@@ -73,7 +70,7 @@ def _chosen(metrics: Any, available: Sequence[str], default: Sequence[str] | Non
         raise ValueError('`x` has no score to plot. Compile the model with `metrics="accuracy"`.')
     if metrics is None:
         return list(default or available)
-    chosen = [metrics] if np.isscalar(metrics) else list(dict.fromkeys(metrics))
+    chosen = list(dict.fromkeys(np.ravel(metrics).tolist()))
     if not chosen or any(name not in available for name in chosen):
         raise invalid("metrics", f"among {listing(available, 20)}", metrics)
     return chosen
@@ -178,7 +175,7 @@ def _class_scores(report: pd.DataFrame, metrics: Any) -> Chart:
 
 def _corpus(report: pd.DataFrame, metrics: Any) -> Chart:
     classes = report[report["label"] != ALL].sort_values("texts", ascending=False, kind="stable")
-    histograms = report.attrs.get("histograms", {})
+    histograms = json.loads(report.attrs["histograms"])
     panels, names = [], []
     for name in _chosen(metrics, ["texts"] * bool(len(classes)) + list(histograms)):
         if name == "texts":
@@ -202,10 +199,9 @@ def _class_bars(panel: str, values: pd.Series, style: str, most: float) -> pd.Da
 
 
 def _histogram(panel: str, width: float, counts: Sequence[int], open_ended: bool) -> pd.DataFrame:
-    heights = np.atleast_1d(counts)
-    left = np.arange(len(heights)) * width
+    left = np.arange(len(counts)) * width
     panel += f"\n(last bar: {left[-1]:,.0f} or more)" * open_ended
-    edges = {"left": left, "right": left + 0.9 * width, "bottom": 0, "top": heights}
+    edges = {"left": left, "right": left + 0.9 * width, "bottom": 0, "top": counts}
     return pd.DataFrame({"panel": panel, **edges, "text": "", "reach": left[-1] + width})
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 
-RESULT = Subject(
+RESULT: Subject[Any] = Subject(
     "the result of fit(), evaluate(), confusion_matrix(), classification_report() or text_stats()",
     lambda value: isinstance(value, History | Mapping) or is_instance(value, "pandas", "DataFrame"),
 )
@@ -53,7 +53,7 @@ def plot(
     return figure
 
 
-def picture_format(path: str | os.PathLike[str]) -> str:
+def picture_format(path: str | os.PathLike[str]) -> str:  
     if not isinstance(path, str | os.PathLike) or Path(path).suffix.lower() not in FORMATS:
         raise invalid("path", f"a file name that ends in one of {listing(FORMATS)}", path)
     return Path(path).suffix.lower()[1:]

@@ -46,14 +46,6 @@ def as_report(frame: pd.DataFrame, kind: str, **details: Any) -> Report:
     return report
 
 
-def from_columns(columns: list[Any], names: list[str], rows: list[str], details: dict[str, Any]) -> Report:
-    """A report that comes back from R, where its rows may have been chosen or sorted."""
-    frame = pd.DataFrame(dict(enumerate(columns)), rows).set_axis(names, axis=1)
-    if details.get("kind") == "confusion_matrix":
-        frame = frame.rename_axis(index="label", columns="predicted")
-    return as_report(frame, **details)
-
-
 def kind_of(frame: pd.DataFrame) -> str | None:
     """The kind of report that a frame is, unless it was changed past being one."""
     kind = frame.attrs.get("kind")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import json
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 ALL, UNLABELLED = "(all)", "(no label)"
 _BINS = 40
 
-CORPUS = Subject(
+CORPUS: Subject[Any] = Subject(
     "texts, rows of ids, a data frame or a Dataset (a vectorizer goes in `vectorizer`)",
     lambda value: DATASET.accepts(value) or hasattr(value, "__len__"),
 )
@@ -83,7 +84,8 @@ def text_stats(
     histograms = {"tokens": _length_histogram(present["tokens"].to_numpy())}
     if "unknown" in texts:
         histograms["unknown"] = _share_histogram((present["unknown"] / present["tokens"]).dropna().to_numpy())
-    return as_report(pd.DataFrame(rows), "text_stats", histograms=histograms)
+    # One string, which pandas copies cheaply and R carries unchanged.
+    return as_report(pd.DataFrame(rows), "text_stats", histograms=json.dumps(histograms))
 
 
 def _as_corpus(x: Any, y: Any, text: Any, label: Any) -> Dataset:
