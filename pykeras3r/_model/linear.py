@@ -82,8 +82,12 @@ class LinearNetwork:
         inputs = {"name": "features", "batch_shape": [None, *self.input_shape], "dtype": "float32"}
         dense = {"name": "dense", "units": self.head.units, "activation": self.head.activation}
         layers = [
-            {"module": "keras.layers", "class_name": name, "config": config, "registered_name": None}
+            {"module": "keras.layers", "class_name": name, "config": config}
             for name, config in (("InputLayer", inputs), ("Dense", dense))
         ]
-        config = {"name": "linear", "layers": layers, "build_input_shape": inputs["batch_shape"]}
-        return {"module": "keras", "class_name": "Sequential", "config": config, "registered_name": None}
+        return {
+            "module": "keras",
+            "class_name": "Sequential",
+            "config": {"name": "linear", "layers": layers},
+            "build_config": {"input_shape": inputs["batch_shape"]},
+        }
