@@ -118,6 +118,7 @@ if TYPE_CHECKING:
         layer_simple_rnn,
         layer_time_distributed,
     )
+    from pykeras3r._model.export.savedmodel import export_savedmodel
     from pykeras3r._model.files.loading import load_model
     from pykeras3r._model.files.saving import save_model
     from pykeras3r._model.prediction import classify, predict
@@ -276,6 +277,7 @@ __all__ = [
     # files
     "save_model",
     "load_model",
+    "export_savedmodel",
     # one call
     "text_classifier",
     "explain_text",

@@ -6,11 +6,11 @@ import numbers
 import reprlib
 import sys
 from collections.abc import Collection, Iterable
-from typing import Any, TypeAlias, TypeVar
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 T = TypeVar("T")
 
-Position: TypeAlias = int
+Position: TypeAlias = Annotated[int, "Position"]
 """An annotation for what counts from 0 in Python and from 1 in R."""
 
 _short = reprlib.Repr()

@@ -156,15 +156,6 @@ class KerasNetwork:
             with zipfile.ZipFile(path) as archive:
                 return {name: archive.read(name) for name in archive.namelist()}
 
-    @classmethod
-    def from_members(cls, members: dict[str, bytes], compile: bool = True) -> KerasNetwork:
-        with tempfile.TemporaryDirectory() as folder, quiet_masks():
-            path = Path(folder, "network.keras")
-            with zipfile.ZipFile(path, "w") as archive:
-                for name, content in members.items():
-                    archive.writestr(name, content)
-            return cls(keras.saving.load_model(path, compile=compile, safe_mode=True))
-
     def build_optimizer(self) -> None:
         if self.is_compiled and not self.keras_model.optimizer.built:
             self.keras_model.optimizer.build(self.keras_model.trainable_variables)

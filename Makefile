@@ -1,0 +1,64 @@
+# Each target installs what it needs: Python packages into .venv, and R as tools/find_r.sh decides.
+
+PYTHON ?= python3
+BIN := .venv/bin
+R_LIBRARY := $(CURDIR)/build/r/library
+
+# Without bytecode, every import of TensorFlow takes three times as long.
+unexport PYTHONDONTWRITEBYTECODE
+
+WITH_R = PATH="$$(cat .venv/r-folder):$$PATH" RETICULATE_PYTHON="$(CURDIR)/$(BIN)/python" \
+	R_LIBS="$(R_LIBRARY)" RPY2_CFFI_MODE=ABI
+# conda-forge's R needs its own C++ library, which rpy2 would load too late.
+FOR_RPY2 = $(addprefix LD_PRELOAD=,$(wildcard $(CURDIR)/.renv/lib/libstdc++.so.6))
+
+.PHONY: demo setup test lint test-python test-r r-package vignettes generate bench
+
+demo: .venv/installed
+	$(BIN)/python examples/demo.py
+
+setup: .venv/tools-installed
+
+test: lint test-r test-python
+	$(WITH_R) Rscript vignettes/render.R --sample
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/python tools/generate_reference.py --check
+	$(WITH_R) Rscript tools/lint_r.R
+
+test-r: setup
+	$(WITH_R) tools/check_r.sh
+
+test-python: r-package
+	$(WITH_R) $(FOR_RPY2) $(BIN)/pytest -q --numprocesses 2 --dist loadfile $(TESTS)
+
+r-package: setup
+	$(WITH_R) tools/build_r.sh build/r
+
+vignettes: r-package
+	$(WITH_R) Rscript vignettes/render.R
+
+generate: setup
+	$(BIN)/python tools/generate_r.py
+	$(BIN)/python tools/generate_reference.py
+
+bench: r-package
+	$(BIN)/pip install --quiet --group bench
+	$(WITH_R) $(BIN)/python benchmarks/run.py $(SECTIONS)
+
+.venv/installed: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	$(BIN)/pip install --quiet --no-compile --editable .
+	touch $@
+
+.venv/r-folder: DESCRIPTION environment.yml | .venv/installed
+	tools/find_r.sh > $@.new
+	mv $@.new $@
+
+.venv/tools-installed: .venv/installed .venv/r-folder
+	$(WITH_R) $(BIN)/pip install --quiet --no-compile --editable ".[jax,r,spark,torch]" --group test
+	touch $@
