@@ -65,5 +65,6 @@ def _vectorizer_misfits(model: TextModel, vectorizer: Vectorizer) -> Iterator[st
         size = len(vectorizer.vocabulary.tokens) + options.reserved
         if size > vectorizer.size:
             yield "vocabulary"
-        if np.shape(vectorizer.idf_weights) != ((size,) if options.output_mode == "tf_idf" else ()):
+        shape = (size,) if options.output_mode == "tf_idf" else None
+        if getattr(vectorizer.idf_weights, "shape", None) != shape:
             yield "IDF weights"

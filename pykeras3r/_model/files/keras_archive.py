@@ -65,9 +65,9 @@ def restore(config: dict[str, Any], weights: bytes, assets: dict[str, bytes]) ->
     with _loading, tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "network.keras")
         with zipfile.ZipFile(path, "w") as archive:
-            for name, content in {"metadata.json": "{}", CONFIG: json.dumps(config), **assets}.items():
+            for name, content in {CONFIG: json.dumps(config).encode(), WEIGHTS: weights, **assets}.items():
                 archive.writestr(name, content)
-            archive.writestr(WEIGHTS, weights)
+            archive.writestr("metadata.json", "{}")
         with _at_most(_COPIES_OF_A_WEIGHT * stored + _SPARE_NUMBERS), quiet_masks():
             warnings.filterwarnings("ignore", "Skipping variable loading for optimizer")
             warnings.filterwarnings("error", "Skipping nested container")  # its weights would stay random

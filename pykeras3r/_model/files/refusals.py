@@ -41,6 +41,6 @@ def _refusal_behind(error: Exception) -> Refusal:
     cause: BaseException | None = error
     while cause and not isinstance(cause, Refusal):
         cause = cause.__cause__ or cause.__context__
-    if cause:
+    if isinstance(cause, Refusal):
         return cause
     return damaged(f"{gist(error)} is missing or unknown" if isinstance(error, KeyError) else gist(error))
