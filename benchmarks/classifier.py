@@ -6,6 +6,7 @@ It needs the package fasttext-wheel.
 """
 
 import json
+import os
 import resource
 import statistics
 import subprocess
@@ -83,10 +84,13 @@ def measure(corpus, name, folder):
 
 def cold_starts(folder):
     """The median time of a whole process that loads a model and labels one text."""
+    # An installed package has its bytecode, so let the first of each program's runs write it.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(Path(folder, "bytecode"))
     stock = Path(folder, "stock.keras")
     python("-c", STOCK_MODEL, stock)
     programs = ((OUR_START, Path(folder, "IMDB.keras")), (STOCK_START, stock))
-    return [statistics.median(timed(python, "-c", *program)[0] for _ in range(3)) for program in programs]
+    return [statistics.median(timed(python, "-c", *program)[0] for _ in range(5)) for program in programs]
 
 
 def targets(results, cold):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -55,7 +56,8 @@ class Explanation(pd.DataFrame):
 
     def __repr__(self) -> str:
         table = "\n".join(map(printable, super().__repr__().split("\n")))
-        return f"{self.highlighted()}\n\n{table}" if is_watched() and self._is_short() else table
+        on_terminal = is_watched() and sys.stdout.isatty()
+        return f"{self.highlighted()}\n\n{table}" if on_terminal and self._is_short() else table
 
     def _repr_html_(self) -> str | None:
         table = super()._repr_html_() or ""

@@ -70,8 +70,9 @@ def test_texts_and_labels_stay_text(linear, monkeypatch):
     table = k.explain_text(linear([text, "dull"], ["<i>\x1b[1m", "b"]), text)
     page = table._repr_html_()
     assert "<script" not in page and "<i>" not in page and "&lt;i&gt;" in page and "background" in page
-    assert "\x1b" not in repr(table)
     monkeypatch.setattr(console, "watched", True)
+    assert "\x1b" not in repr(table)
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     assert "\x1b[30;48;2;" in repr(table)
     assert repr(table).count("\x1b") == 2 * repr(table).count("\x1b[30;48;2;")
 
