@@ -34,15 +34,40 @@ call_python <- function(target, arguments = list(), call = sys.call(-1)) {
     warning(warningCondition(text, class = "pykeras3r_warning", call = call))
   }
   if (!is.null(reply$error)) {
-    stop(reply$cause$condition %||% errorCondition(reply$error, class = "pykeras3r_error", call = call))
+    cause <- reply$cause$condition
+    if (inherits(cause, "error")) {
+      stop(cause)
+    } else if (!is.null(cause)) {
+      signalCondition(cause)
+    }
+    stop(errorCondition(reply$error, class = "pykeras3r_error", call = call))
   }
   value <- from_python(reply$value, arguments)
   if (reply$visible) value else invisible(value)
 }
 
 relay <- function(text, is_result) {
-  if (is_result) cat(text, "\n", sep = "") else message(text)
-  NULL
+  without_jumps({
+    if (is_result) writeLines(text) else message(text)
+    for_python(NULL)
+  })
+}
+
+# For R code that Python calls. A jump from it to an outer tryCatch() would skip Python's frames and crash R.
+# So the jump ends here, its condition travels through Python as an exception, and is signalled again outside.
+without_jumps <- function(code) {
+  cause <- new.env(parent = emptyenv())
+  stopped <- function() {
+    text <- if (is.null(cause$condition)) "An R function was left early." else conditionMessage(cause$condition)
+    list(kind = if (inherits(cause$condition, "interrupt")) "interrupt" else "error", text = text, cause = cause)
+  }
+  on.exit(return(stopped()))
+  result <- tryCatch(
+    withCallingHandlers(code, condition = function(condition) cause$condition <- condition),
+    error = function(error) stopped()
+  )
+  on.exit()
+  result
 }
 
 is_watched <- function() {

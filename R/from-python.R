@@ -35,15 +35,16 @@ frame_from_python <- function(value, arguments) {
   for (kept in value$kept) {
     columns[[kept$to]] <- arguments[[kept$argument]][[kept$from]]
   }
-  structure(
-    columns,
-    row.names = if (is.null(value$index)) .set_row_names(value$rows) else from_python(value$index),
-    details = if (!is.null(value$details)) from_python(value$details),
-    class = c(if (!is.null(value$details)) "pykeras3r_report", "data.frame")
+  rows <- if (is.null(value$index)) .set_row_names(value$rows) else from_python(value$index)
+  attributes(columns) <- c(
+    list(names = as.character(names(columns)), row.names = rows, class = value$class),
+    from_python(value$attributes)
   )
+  columns
 }
 
 sparse_from_python <- function(value) {
-  class <- methods::getClass("dgCMatrix", where = asNamespace(environmentName(environment(Matrix::Matrix))))
-  methods::new(class, x = as.vector(value$x), i = as.vector(value$i), p = as.vector(value$p), Dim = value$dim)
+  Matrix::sparseMatrix(
+    i = as.vector(value$i), p = as.vector(value$p), x = as.vector(value$x), dims = value$dim, index1 = FALSE
+  )
 }

@@ -81,3 +81,8 @@ r_to_py.pykeras3r_object <- function(x, convert = FALSE) {
 as.data.frame.pykeras3r_dataset <- function(x, ...) {
   call_python("to_pandas", list(x), sys.call())
 }
+
+# keras3 has its method on another generic of the same name, which ours may mask.
+evaluate_stock <- function(object, ...) {
+  if (isNamespaceLoaded("keras3")) keras3::evaluate(object, ...) else evaluate.pykeras3r_model(object, ...)
+}

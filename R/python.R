@@ -2,6 +2,8 @@
 
 session <- new.env(parent = emptyenv())
 
+`%||%` <- function(x, otherwise) if (is.null(x)) otherwise else x
+
 .onLoad <- function(libname, pkgname) {
   if (!dir.exists(file.path(python_folder(), "pykeras3r"))) {
     stop("pykeras3r was built without its Python code. Install it with remotes::install_git().")

@@ -79,18 +79,12 @@ as_array <- function(x) {
   if (is.matrix(x) && !is.object(x)) x else `attributes<-`(x, list(dim = length(x)))
 }
 
-# The user's own condition travels through Python in an environment, and is signalled again afterwards.
 called_from_python <- function(f) {
   force(f)
   function(arguments, wants_result) {
-    tryCatch(
-      {
-        result <- do.call(f, lapply(arguments, from_python), quote = TRUE)
-        for_python(if (wants_result) result)
-      },
-      error = function(error) {
-        list(kind = "error", message = conditionMessage(error), cause = list2env(list(condition = error)))
-      }
-    )
+    without_jumps({
+      result <- do.call(f, lapply(arguments, from_python), quote = TRUE)
+      for_python(if (wants_result) result)
+    })
   }
 }

@@ -757,7 +757,7 @@ text_vectorization <- function(
   forward("text_vectorization")
 }
 
-top_features <- function(model, n = 10) {
+top_features <- function(model, n = 10, ..., characters = FALSE) {
   forward("top_features")
 }
 

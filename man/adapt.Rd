@@ -21,5 +21,10 @@ adapt(object, data, ..., batch_size = NULL, steps = NULL)
 The vectorizer.
 }
 \examples{
-adapt
+vectorizer <- layer_text_vectorization(max_tokens = 500, output_sequence_length = 6)
+vectorizer |> adapt(text_dataset_sample())
+head(get_vocabulary(vectorizer))
+ids <- vectorizer(c("A good film.", "Not for me."))
+ids
+decode_tokens(vectorizer, ids)
 }

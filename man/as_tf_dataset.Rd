@@ -17,5 +17,5 @@ as_tf_dataset(dataset)
 A \code{tf.data.Dataset} with the same batches and \code{class_names}.
 }
 \examples{
-as_tf_dataset
+text_dataset_sample() |> as_tf_dataset()
 }

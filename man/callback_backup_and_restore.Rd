@@ -22,5 +22,5 @@ callback_backup_and_restore(
 A \code{keras.callbacks.BackupAndRestore}.
 }
 \examples{
-callback_backup_and_restore
+callbacks <- list(callback_backup_and_restore(tempfile()))
 }

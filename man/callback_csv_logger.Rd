@@ -19,5 +19,5 @@ callback_csv_logger(filename, separator = ",", append = FALSE)
 A \code{keras.callbacks.CSVLogger}.
 }
 \examples{
-callback_csv_logger
+callbacks <- list(callback_csv_logger(tempfile()))
 }

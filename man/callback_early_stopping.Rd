@@ -27,5 +27,5 @@ callback_early_stopping(
 A \code{keras.callbacks.EarlyStopping}.
 }
 \examples{
-callback_early_stopping
+callbacks <- list(callback_early_stopping(monitor = "val_loss", patience = 2))
 }

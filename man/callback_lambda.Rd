@@ -26,5 +26,5 @@ callback_lambda(
 A \code{keras.callbacks.LambdaCallback}.
 }
 \examples{
-callback_lambda
+callbacks <- list(callback_lambda(on_epoch_end = function(epoch, logs) message(epoch, ": ", logs$loss)))
 }

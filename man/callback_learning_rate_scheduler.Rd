@@ -18,5 +18,5 @@ callback_learning_rate_scheduler(schedule, verbose = 0)
 A \code{keras.callbacks.LearningRateScheduler}.
 }
 \examples{
-callback_learning_rate_scheduler
+callbacks <- list(callback_learning_rate_scheduler(function(epoch, learning_rate) 0.01 / epoch))
 }

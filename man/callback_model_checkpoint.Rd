@@ -28,5 +28,5 @@ callback_model_checkpoint(
 A \code{keras.callbacks.ModelCheckpoint}.
 }
 \examples{
-callback_model_checkpoint
+callbacks <- list(callback_model_checkpoint(tempfile(fileext = ".keras"), save_best_only = TRUE))
 }

@@ -28,5 +28,5 @@ callback_reduce_lr_on_plateau(
 A \code{keras.callbacks.ReduceLROnPlateau}.
 }
 \examples{
-callback_reduce_lr_on_plateau
+callbacks <- list(callback_reduce_lr_on_plateau(monitor = "val_loss", patience = 2))
 }

@@ -14,5 +14,5 @@ callback_terminate_on_nan()
 A \code{keras.callbacks.TerminateOnNaN}.
 }
 \examples{
-callback_terminate_on_nan
+callbacks <- list(callback_terminate_on_nan())
 }

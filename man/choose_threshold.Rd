@@ -27,5 +27,8 @@ choose_threshold(
 The \code{threshold}, the share of texts that it leaves \code{automated}, their \code{accuracy}, and the \code{lower_bound} of that accuracy.
 }
 \examples{
-choose_threshold
+c(train, held_out) \%<-\% split_dataset(text_dataset_sample(), right_size = 0.3, shuffle = TRUE)
+model <- text_classifier()
+model |> fit(train)
+model |> choose_threshold(held_out, accuracy = 0.8)
 }

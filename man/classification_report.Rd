@@ -19,5 +19,10 @@ classification_report(object, x, y = NULL)
 A data frame with a row for each class: \code{label}, \code{precision}, \code{recall}, \code{f1}, \code{support} (the texts that have the label) and \code{predicted} (those that were given it). The scores of a class that has neither are missing. It prints with its averages, and \code{plot} draws it.
 }
 \examples{
-classification_report
+c(train, test) \%<-\% split_dataset(text_dataset_sample(), right_size = 0.2, shuffle = TRUE)
+model <- text_classifier()
+model |> fit(train)
+model |> evaluate(test)
+model |> confusion_matrix(test)
+model |> classification_report(test)
 }

@@ -22,5 +22,7 @@ classify(object, x, ..., text = NULL, keep = NULL, encoding = NULL)
 A data frame with a row for each text: its \code{label} (a list of them for a multi-label model), that answer's \code{probability}, and \code{review}, which is true if the text is missing, has no known token, or falls below the model's threshold.
 }
 \examples{
-classify
+model <- text_classifier()
+model |> fit(text_dataset_sample())
+model |> classify(c("Warm and funny.", "Far too long."))
 }

@@ -28,5 +28,12 @@ Choose how a network learns.
 The model.
 }
 \examples{
-compile
+reviews <- text_dataset_sample()
+vectorizer <- layer_text_vectorization(output_mode = "multi_hot") |> adapt(reviews)
+model <- keras_model_sequential() |>
+  vectorizer() |>
+  layer_dense(1, activation = "sigmoid")
+model |> compile(optimizer = "adam", metrics = "accuracy")
+history <- model |> fit(reviews, epochs = 2, validation_split = 0.2)
+history
 }

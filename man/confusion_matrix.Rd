@@ -21,5 +21,10 @@ confusion_matrix(object, x, y = NULL, ..., normalize = FALSE)
 A data frame with a row for each true class and a column for each predicted class. \code{plot} draws it.
 }
 \examples{
-confusion_matrix
+c(train, test) \%<-\% split_dataset(text_dataset_sample(), right_size = 0.2, shuffle = TRUE)
+model <- text_classifier()
+model |> fit(train)
+model |> evaluate(test)
+model |> confusion_matrix(test)
+model |> classification_report(test)
 }

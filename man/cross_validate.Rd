@@ -21,7 +21,7 @@ cross_validate(
 \item{y}{The labels, unless \code{x} has them.}
 \item{...}{Not used. The arguments that follow must be named.}
 \item{folds}{How many parts to split the texts into.}
-\item{seed}{The seed for the folds. By default it follows \code{set_random_seed}.}
+\item{seed}{The seed for the folds and the order of training. By default it follows \code{set_random_seed}.}
 \item{epochs}{For a network, the epochs of each fit.}
 \item{batch_size}{For a network, the texts in a step.}
 \item{class_weight}{A weight for each class, by name, or \code{"balanced"}.}
@@ -31,5 +31,5 @@ cross_validate(
 Two data frames. \code{scores} has a row for each fold. \code{texts} has a row for each text, in order: its \code{text}, \code{fold}, given \code{label}, \code{predicted} label, and the \code{probability} of the given label. Sort by that to find texts with a wrong label.
 }
 \examples{
-cross_validate
+cross_validate(text_classifier(), text_dataset_sample(), folds = 3)$scores
 }

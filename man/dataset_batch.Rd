@@ -19,5 +19,7 @@ dataset_batch(dataset, batch_size, drop_remainder = FALSE)
 A Dataset.
 }
 \examples{
-dataset_batch
+reviews <- text_dataset_sample()
+length(reviews)
+length(reviews |> dataset_batch(10))
 }

@@ -20,5 +20,5 @@ dataset_cache(dataset, filename = NULL)
 A Dataset.
 }
 \examples{
-dataset_cache
+text_dataset_sample() |> dataset_cache()
 }

@@ -19,5 +19,5 @@ dataset_concatenate(dataset, other, ...)
 A Dataset.
 }
 \examples{
-dataset_concatenate
+text_dataset("Warm and funny.", "good") |> dataset_concatenate(text_dataset("Far too long.", "bad"))
 }

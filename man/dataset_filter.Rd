@@ -18,5 +18,6 @@ dataset_filter(dataset, predicate)
 A Dataset.
 }
 \examples{
-dataset_filter
+short <- text_dataset_sample() |> dataset_filter(function(text, label) nchar(text) < 60)
+head(as.data.frame(short))
 }

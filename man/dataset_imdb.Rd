@@ -27,5 +27,9 @@ dataset_imdb(
 \code{train} and \code{test}, each with \code{x}, the lists of ids, and \code{y}, which is 1 for a positive review.
 }
 \examples{
-dataset_imdb
+# The first use downloads 80 MB.
+if (interactive()) {
+  imdb <- dataset_imdb(num_words = 5000)
+  decode_tokens(dataset_imdb_word_index(), imdb$train$x[[1]])
+}
 }

@@ -17,5 +17,9 @@ dataset_imdb_word_index(path = "imdb_word_index.json")
 Each word's rank. Pass it to \code{decode_tokens} to read the ids of \code{dataset_imdb}.
 }
 \examples{
-dataset_imdb_word_index
+# The first use downloads 80 MB.
+if (interactive()) {
+  imdb <- dataset_imdb(num_words = 5000)
+  decode_tokens(dataset_imdb_word_index(), imdb$train$x[[1]])
+}
 }

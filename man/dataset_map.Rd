@@ -21,5 +21,6 @@ dataset_map(dataset, map_func, num_parallel_calls = NULL)
 A Dataset.
 }
 \examples{
-dataset_map
+shouted <- text_dataset_sample() |> dataset_map(function(text, label) list(toupper(text), label))
+head(as.data.frame(shouted))
 }

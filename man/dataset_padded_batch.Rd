@@ -24,5 +24,6 @@ dataset_padded_batch(
 A Dataset.
 }
 \examples{
-dataset_padded_batch
+batches <- tensor_slices_dataset(list(c(4, 2, 7), 5, c(3, 3), 9)) |> dataset_padded_batch(2)
+iter_next(as_iterator(batches))
 }

@@ -18,5 +18,5 @@ dataset_prefetch(dataset, buffer_size = NULL)
 The Dataset.
 }
 \examples{
-dataset_prefetch
+text_dataset_sample() |> dataset_prefetch()
 }

@@ -22,5 +22,5 @@ dataset_shuffle(dataset, buffer_size = NULL, seed = NULL, reshuffle_each_iterati
 A Dataset.
 }
 \examples{
-dataset_shuffle
+text_dataset_sample() |> dataset_shuffle()
 }

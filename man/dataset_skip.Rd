@@ -18,5 +18,7 @@ dataset_skip(dataset, count)
 A Dataset.
 }
 \examples{
-dataset_skip
+reviews <- text_dataset_sample()
+length(reviews)
+length(reviews |> dataset_skip(10))
 }

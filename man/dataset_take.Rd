@@ -18,5 +18,7 @@ dataset_take(dataset, count)
 A Dataset.
 }
 \examples{
-dataset_take
+reviews <- text_dataset_sample()
+length(reviews)
+length(reviews |> dataset_take(10))
 }

@@ -20,5 +20,10 @@ decode_tokens(object, ids, ..., index_from = 3)
 A text for each row. For one row, one text.
 }
 \examples{
-decode_tokens
+vectorizer <- layer_text_vectorization(max_tokens = 500, output_sequence_length = 6)
+vectorizer |> adapt(text_dataset_sample())
+head(get_vocabulary(vectorizer))
+ids <- vectorizer(c("A good film.", "Not for me."))
+ids
+decode_tokens(vectorizer, ids)
 }

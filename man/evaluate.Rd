@@ -28,5 +28,10 @@ Score a model on labelled texts, matching their classes to the model's by name.
 The loss and each metric, by name.
 }
 \examples{
-evaluate
+c(train, test) \%<-\% split_dataset(text_dataset_sample(), right_size = 0.2, shuffle = TRUE)
+model <- text_classifier()
+model |> fit(train)
+model |> evaluate(test)
+model |> confusion_matrix(test)
+model |> classification_report(test)
 }

@@ -22,5 +22,7 @@ explain_text(model, x, ..., label = NULL)
 A data frame with a row for each word, in order: the text's \code{row} (from 1), the \code{label}, the \code{word} and its \code{weight}. A terminal or a notebook also shows it as highlighted text.
 }
 \examples{
-explain_text
+model <- text_classifier()
+model |> fit(text_dataset_sample())
+model |> explain_text(c("Warm and funny.", "Far too long."))
 }

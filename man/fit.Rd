@@ -41,5 +41,12 @@ Train a model. It keeps the names of the classes.
 A History, which stands in for the model further down a pipe.
 }
 \examples{
-fit
+reviews <- text_dataset_sample()
+vectorizer <- layer_text_vectorization(output_mode = "multi_hot") |> adapt(reviews)
+model <- keras_model_sequential() |>
+  vectorizer() |>
+  layer_dense(1, activation = "sigmoid")
+model |> compile(optimizer = "adam", metrics = "accuracy")
+history <- model |> fit(reviews, epochs = 2, validation_split = 0.2)
+history
 }

@@ -18,5 +18,10 @@ get_vocabulary(object, include_special_tokens = TRUE)
 The tokens.
 }
 \examples{
-get_vocabulary
+vectorizer <- layer_text_vectorization(max_tokens = 500, output_sequence_length = 6)
+vectorizer |> adapt(text_dataset_sample())
+head(get_vocabulary(vectorizer))
+ids <- vectorizer(c("A good film.", "Not for me."))
+ids
+decode_tokens(vectorizer, ids)
 }

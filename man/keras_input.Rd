@@ -21,5 +21,13 @@ keras_input(shape = NULL, batch_size = NULL, dtype = NULL, ..., name = NULL)
 A symbolic value to pipe into layers.
 }
 \examples{
-keras_input
+inputs <- keras_input(shape = c(NA), dtype = "int32")
+outputs <- inputs |>
+  layer_embedding(1000, 8) |>
+  layer_global_average_pooling_1d() |>
+  layer_dense(1, activation = "sigmoid")
+model <- keras_model(inputs, outputs)
+summary(model)
+count_params(model)
+as_keras_model(model)$output_shape
 }

@@ -25,5 +25,12 @@ keras_model_sequential(
 A model.
 }
 \examples{
-keras_model_sequential
+reviews <- text_dataset_sample()
+vectorizer <- layer_text_vectorization(output_mode = "multi_hot") |> adapt(reviews)
+model <- keras_model_sequential() |>
+  vectorizer() |>
+  layer_dense(1, activation = "sigmoid")
+model |> compile(optimizer = "adam", metrics = "accuracy")
+history <- model |> fit(reviews, epochs = 2, validation_split = 0.2)
+history
 }

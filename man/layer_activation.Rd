@@ -20,5 +20,5 @@ layer_activation(object, activation, ..., name = NULL)
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_activation
+keras_input(shape = 8) |> layer_activation("tanh")
 }

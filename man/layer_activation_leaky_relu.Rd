@@ -20,5 +20,5 @@ layer_activation_leaky_relu(object, negative_slope = 0.3, ..., name = NULL)
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_activation_leaky_relu
+keras_input(shape = c(20, 8)) |> layer_activation_leaky_relu()
 }

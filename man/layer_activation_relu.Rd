@@ -24,5 +24,5 @@ layer_activation_relu(
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_activation_relu
+keras_input(shape = c(20, 8)) |> layer_activation_relu()
 }

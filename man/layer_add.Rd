@@ -19,5 +19,6 @@ layer_add(inputs, ..., name = NULL)
 The layer, or \code{inputs} with the layer added.
 }
 \examples{
-layer_add
+inputs <- keras_input(shape = 8)
+layer_add(list(inputs, layer_dense(inputs, 8)))
 }

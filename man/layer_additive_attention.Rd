@@ -21,5 +21,5 @@ layer_additive_attention(object, use_scale = TRUE, dropout = 0, ..., name = NULL
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_additive_attention
+keras_input(shape = c(20, 8)) |> layer_additive_attention()
 }

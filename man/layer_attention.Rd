@@ -26,5 +26,5 @@ layer_attention(
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_attention
+keras_input(shape = c(20, 8)) |> layer_attention()
 }

@@ -19,5 +19,6 @@ layer_average(inputs, ..., name = NULL)
 The layer, or \code{inputs} with the layer added.
 }
 \examples{
-layer_average
+inputs <- keras_input(shape = 8)
+layer_average(list(inputs, layer_dense(inputs, 8)))
 }

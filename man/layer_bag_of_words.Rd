@@ -20,5 +20,5 @@ layer_bag_of_words(object, num_tokens, output_mode = "count", drop_padding = TRU
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_bag_of_words
+layer_bag_of_words(rbind(c(1, 2, 1), c(3, 0, 0)), num_tokens = 4)
 }

@@ -39,5 +39,5 @@ layer_batch_normalization(
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_batch_normalization
+keras_input(shape = c(20, 8)) |> layer_batch_normalization()
 }

@@ -26,5 +26,5 @@ layer_bidirectional(
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_bidirectional
+keras_input(shape = c(20, 8)) |> layer_bidirectional(layer_lstm(units = 16))
 }

@@ -20,5 +20,6 @@ layer_concatenate(inputs, ..., axis = -1, name = NULL)
 The layer, or \code{inputs} with the layer added.
 }
 \examples{
-layer_concatenate
+inputs <- keras_input(shape = 8)
+layer_concatenate(list(inputs, layer_dense(inputs, 8)))
 }

@@ -21,7 +21,7 @@ layer_conv_1d(
 \item{filters}{How many filters to learn.}
 \item{kernel_size}{The positions that a filter reads.}
 \item{strides}{How far the window moves each time.}
-\item{padding}{\code{"valid"} for whole windows only, \code{"same"} to keep the length, or for a convolution \code{"causal"}.}
+\item{padding}{\code{"valid"} for whole windows only, \code{"same"} to keep the length, or \code{"causal"}.}
 \item{data_format}{\code{"channels_last"}, the default, or \code{"channels_first"}.}
 \item{dilation_rate}{The distance between the positions that a filter reads.}
 \item{groups}{Into how many groups the features are split, each with its own filters.}
@@ -41,5 +41,5 @@ layer_conv_1d(
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_conv_1d
+keras_input(shape = c(20, 8)) |> layer_conv_1d(filters = 16, kernel_size = 3, activation = "relu")
 }

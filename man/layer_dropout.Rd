@@ -22,5 +22,5 @@ layer_dropout(object, rate, noise_shape = NULL, seed = NULL, ..., name = NULL)
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_dropout
+keras_input(shape = c(20, 8)) |> layer_dropout(0.2)
 }

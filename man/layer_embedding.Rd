@@ -32,5 +32,13 @@ layer_embedding(
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_embedding
+inputs <- keras_input(shape = c(NA), dtype = "int32")
+outputs <- inputs |>
+  layer_embedding(1000, 8) |>
+  layer_global_average_pooling_1d() |>
+  layer_dense(1, activation = "sigmoid")
+model <- keras_model(inputs, outputs)
+summary(model)
+count_params(model)
+as_keras_model(model)$output_shape
 }

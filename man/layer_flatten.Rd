@@ -20,5 +20,5 @@ layer_flatten(object, data_format = NULL, ..., name = NULL)
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_flatten
+keras_input(shape = c(20, 8)) |> layer_flatten()
 }

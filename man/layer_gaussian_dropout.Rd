@@ -21,5 +21,5 @@ layer_gaussian_dropout(object, rate, seed = NULL, ..., name = NULL)
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_gaussian_dropout
+keras_input(shape = c(20, 8)) |> layer_gaussian_dropout(0.2)
 }

@@ -21,5 +21,5 @@ layer_gaussian_noise(object, stddev, seed = NULL, ..., name = NULL)
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_gaussian_noise
+keras_input(shape = c(20, 8)) |> layer_gaussian_noise(0.2)
 }

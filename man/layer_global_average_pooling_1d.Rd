@@ -23,5 +23,5 @@ layer_global_average_pooling_1d(
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_global_average_pooling_1d
+keras_input(shape = c(20, 8)) |> layer_global_average_pooling_1d()
 }

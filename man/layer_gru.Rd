@@ -52,5 +52,5 @@ layer_gru(
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_gru
+keras_input(shape = c(20, 8)) |> layer_gru(units = 16)
 }

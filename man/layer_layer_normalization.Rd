@@ -34,5 +34,5 @@ layer_layer_normalization(
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_layer_normalization
+keras_input(shape = c(20, 8)) |> layer_layer_normalization()
 }

@@ -52,5 +52,5 @@ layer_lstm(
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_lstm
+keras_input(shape = c(20, 8)) |> layer_lstm(units = 16)
 }

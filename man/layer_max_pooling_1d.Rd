@@ -17,7 +17,7 @@ layer_max_pooling_1d(
 \item{object}{A value in a model under construction, or a sequential model, to add the layer to.}
 \item{pool_size}{The positions in a window.}
 \item{strides}{How far the window moves each time.}
-\item{padding}{\code{"valid"} for whole windows only, \code{"same"} to keep the length, or for a convolution \code{"causal"}.}
+\item{padding}{\code{"valid"} for whole windows only, \code{"same"} to keep the length, or \code{"causal"}.}
 \item{data_format}{\code{"channels_last"}, the default, or \code{"channels_first"}.}
 \item{...}{Further arguments for the Keras class, such as \code{trainable} or \code{dtype}.}
 \item{name}{Its name in summaries and results.}
@@ -26,5 +26,5 @@ layer_max_pooling_1d(
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_max_pooling_1d
+keras_input(shape = c(20, 8)) |> layer_max_pooling_1d(pool_size = 2)
 }

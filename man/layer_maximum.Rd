@@ -19,5 +19,6 @@ layer_maximum(inputs, ..., name = NULL)
 The layer, or \code{inputs} with the layer added.
 }
 \examples{
-layer_maximum
+inputs <- keras_input(shape = 8)
+layer_maximum(list(inputs, layer_dense(inputs, 8)))
 }

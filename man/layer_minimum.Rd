@@ -19,5 +19,6 @@ layer_minimum(inputs, ..., name = NULL)
 The layer, or \code{inputs} with the layer added.
 }
 \examples{
-layer_minimum
+inputs <- keras_input(shape = 8)
+layer_minimum(list(inputs, layer_dense(inputs, 8)))
 }

@@ -41,5 +41,5 @@ layer_multi_head_attention(
 The layer, or \code{inputs} with the layer added.
 }
 \examples{
-layer_multi_head_attention
+keras_input(shape = c(20, 8)) |> layer_multi_head_attention(num_heads = 2, key_dim = 4)
 }

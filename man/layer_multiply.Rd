@@ -19,5 +19,6 @@ layer_multiply(inputs, ..., name = NULL)
 The layer, or \code{inputs} with the layer added.
 }
 \examples{
-layer_multiply
+inputs <- keras_input(shape = 8)
+layer_multiply(list(inputs, layer_dense(inputs, 8)))
 }

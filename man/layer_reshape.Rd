@@ -20,5 +20,5 @@ layer_reshape(object, target_shape, ..., name = NULL)
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_reshape
+keras_input(shape = 8) |> layer_reshape(c(4, 2))
 }

@@ -23,7 +23,7 @@ layer_separable_conv_1d(
 \item{filters}{How many filters to learn.}
 \item{kernel_size}{The positions that a filter reads.}
 \item{strides}{How far the window moves each time.}
-\item{padding}{\code{"valid"} for whole windows only, \code{"same"} to keep the length, or for a convolution \code{"causal"}.}
+\item{padding}{\code{"valid"} for whole windows only, \code{"same"} to keep the length, or \code{"causal"}.}
 \item{data_format}{\code{"channels_last"}, the default, or \code{"channels_first"}.}
 \item{dilation_rate}{The distance between the positions that a filter reads.}
 \item{depth_multiplier}{The filters for each feature.}
@@ -46,5 +46,5 @@ layer_separable_conv_1d(
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_separable_conv_1d
+keras_input(shape = c(20, 8)) |> layer_separable_conv_1d(filters = 16, kernel_size = 3, activation = "relu")
 }

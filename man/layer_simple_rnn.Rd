@@ -48,5 +48,5 @@ layer_simple_rnn(
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_simple_rnn
+keras_input(shape = c(20, 8)) |> layer_simple_rnn(units = 16)
 }

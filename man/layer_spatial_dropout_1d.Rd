@@ -21,5 +21,5 @@ layer_spatial_dropout_1d(object, rate, seed = NULL, ..., name = NULL)
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_spatial_dropout_1d
+keras_input(shape = c(20, 8)) |> layer_spatial_dropout_1d(0.2)
 }

@@ -19,5 +19,6 @@ layer_subtract(inputs, ..., name = NULL)
 The layer, or \code{inputs} with the layer added.
 }
 \examples{
-layer_subtract
+inputs <- keras_input(shape = 8)
+layer_subtract(list(inputs, layer_dense(inputs, 8)))
 }

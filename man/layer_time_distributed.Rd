@@ -20,5 +20,5 @@ layer_time_distributed(object, layer, ..., name = NULL)
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_time_distributed
+keras_input(shape = c(20, 8)) |> layer_time_distributed(layer_dense(units = 4))
 }

@@ -20,5 +20,5 @@ layer_unit_normalization(object, axis = -1, ..., name = NULL)
 The layer, or \code{object} with the layer added.
 }
 \examples{
-layer_unit_normalization
+keras_input(shape = c(20, 8)) |> layer_unit_normalization()
 }

@@ -25,5 +25,5 @@ learning_rate_schedule_cosine_decay(
 A \code{keras.optimizers.schedules.CosineDecay}.
 }
 \examples{
-learning_rate_schedule_cosine_decay
+optimizer_adam(learning_rate_schedule_cosine_decay(0.01, decay_steps = 1000))
 }

@@ -24,5 +24,5 @@ learning_rate_schedule_exponential_decay(
 A \code{keras.optimizers.schedules.ExponentialDecay}.
 }
 \examples{
-learning_rate_schedule_exponential_decay
+optimizer_adam(learning_rate_schedule_exponential_decay(0.01, decay_steps = 100, decay_rate = 0.9))
 }

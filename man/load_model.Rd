@@ -28,5 +28,7 @@ load_model(
 A model.
 }
 \examples{
-load_model
+path <- tempfile(fileext = ".keras")
+text_classifier() |> fit(text_dataset_sample()) |> save_model(path)
+load_model(path) |> classify("Warm and funny.")
 }

@@ -27,5 +27,7 @@ loss_binary_crossentropy(
 A \code{keras.losses.BinaryCrossentropy}.
 }
 \examples{
-loss_binary_crossentropy
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(2, activation = "softmax") |>
+  compile(loss = loss_binary_crossentropy())
 }

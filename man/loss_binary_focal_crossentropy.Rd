@@ -31,5 +31,7 @@ loss_binary_focal_crossentropy(
 A \code{keras.losses.BinaryFocalCrossentropy}.
 }
 \examples{
-loss_binary_focal_crossentropy
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(2, activation = "softmax") |>
+  compile(loss = loss_binary_focal_crossentropy())
 }

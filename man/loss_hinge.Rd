@@ -23,5 +23,7 @@ loss_hinge(
 A \code{keras.losses.Hinge}.
 }
 \examples{
-loss_hinge
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(2, activation = "softmax") |>
+  compile(loss = loss_hinge())
 }

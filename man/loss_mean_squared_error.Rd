@@ -24,5 +24,7 @@ loss_mean_squared_error(
 A \code{keras.losses.MeanSquaredError}.
 }
 \examples{
-loss_mean_squared_error
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(2, activation = "softmax") |>
+  compile(loss = loss_mean_squared_error())
 }

@@ -27,5 +27,7 @@ loss_sparse_categorical_crossentropy(
 A \code{keras.losses.SparseCategoricalCrossentropy}.
 }
 \examples{
-loss_sparse_categorical_crossentropy
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(2, activation = "softmax") |>
+  compile(loss = loss_sparse_categorical_crossentropy())
 }

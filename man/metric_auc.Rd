@@ -30,5 +30,7 @@ metric_auc(
 A \code{keras.metrics.AUC}.
 }
 \examples{
-metric_auc
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(2, activation = "softmax") |>
+  compile(metrics = list(metric_auc()))
 }

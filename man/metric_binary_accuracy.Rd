@@ -23,5 +23,7 @@ metric_binary_accuracy(
 A \code{keras.metrics.BinaryAccuracy}.
 }
 \examples{
-metric_binary_accuracy
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(2, activation = "softmax") |>
+  compile(metrics = list(metric_binary_accuracy()))
 }

@@ -22,5 +22,7 @@ metric_categorical_accuracy(
 A \code{keras.metrics.CategoricalAccuracy}.
 }
 \examples{
-metric_categorical_accuracy
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(2, activation = "softmax") |>
+  compile(metrics = list(metric_categorical_accuracy()))
 }

@@ -20,5 +20,7 @@ metric_f1_score(..., average = NULL, threshold = NULL, name = "f1_score")
 A \code{keras.metrics.F1Score}.
 }
 \examples{
-metric_f1_score
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(2, activation = "softmax") |>
+  compile(metrics = list(metric_f1_score()))
 }

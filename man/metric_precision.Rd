@@ -21,5 +21,7 @@ metric_precision(..., thresholds = NULL, top_k = NULL, class_id = NULL, name = N
 A \code{keras.metrics.Precision}.
 }
 \examples{
-metric_precision
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(2, activation = "softmax") |>
+  compile(metrics = list(metric_precision()))
 }

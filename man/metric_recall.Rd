@@ -21,5 +21,7 @@ metric_recall(..., thresholds = NULL, top_k = NULL, class_id = NULL, name = NULL
 A \code{keras.metrics.Recall}.
 }
 \examples{
-metric_recall
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(2, activation = "softmax") |>
+  compile(metrics = list(metric_recall()))
 }

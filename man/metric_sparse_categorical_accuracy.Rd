@@ -22,5 +22,7 @@ metric_sparse_categorical_accuracy(
 A \code{keras.metrics.SparseCategoricalAccuracy}.
 }
 \examples{
-metric_sparse_categorical_accuracy
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(2, activation = "softmax") |>
+  compile(metrics = list(metric_sparse_categorical_accuracy()))
 }

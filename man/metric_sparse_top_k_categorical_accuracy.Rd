@@ -25,5 +25,7 @@ metric_sparse_top_k_categorical_accuracy(
 A \code{keras.metrics.SparseTopKCategoricalAccuracy}.
 }
 \examples{
-metric_sparse_top_k_categorical_accuracy
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(2, activation = "softmax") |>
+  compile(metrics = list(metric_sparse_top_k_categorical_accuracy()))
 }

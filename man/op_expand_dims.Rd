@@ -18,5 +18,5 @@ op_expand_dims(x, axis)
 The same values with one more axis.
 }
 \examples{
-op_expand_dims
+op_expand_dims(c("Warm and funny.", "Far too long."), -1)
 }

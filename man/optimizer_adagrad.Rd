@@ -35,5 +35,7 @@ optimizer_adagrad(
 A \code{keras.optimizers.Adagrad}.
 }
 \examples{
-optimizer_adagrad
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(1, activation = "sigmoid") |>
+  compile(optimizer = optimizer_adagrad(learning_rate = 0.01))
 }

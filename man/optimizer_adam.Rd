@@ -37,5 +37,7 @@ optimizer_adam(
 A \code{keras.optimizers.Adam}.
 }
 \examples{
-optimizer_adam
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(1, activation = "sigmoid") |>
+  compile(optimizer = optimizer_adam(learning_rate = 0.01))
 }

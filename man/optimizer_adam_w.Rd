@@ -38,5 +38,7 @@ optimizer_adam_w(
 A \code{keras.optimizers.AdamW}.
 }
 \examples{
-optimizer_adam_w
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(1, activation = "sigmoid") |>
+  compile(optimizer = optimizer_adam_w(learning_rate = 0.01))
 }

@@ -36,5 +36,7 @@ optimizer_nadam(
 A \code{keras.optimizers.Nadam}.
 }
 \examples{
-optimizer_nadam
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(1, activation = "sigmoid") |>
+  compile(optimizer = optimizer_nadam(learning_rate = 0.01))
 }

@@ -37,5 +37,7 @@ optimizer_rmsprop(
 A \code{keras.optimizers.RMSprop}.
 }
 \examples{
-optimizer_rmsprop
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(1, activation = "sigmoid") |>
+  compile(optimizer = optimizer_rmsprop(learning_rate = 0.01))
 }

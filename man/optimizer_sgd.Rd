@@ -35,5 +35,7 @@ optimizer_sgd(
 A \code{keras.optimizers.SGD}.
 }
 \examples{
-optimizer_sgd
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(1, activation = "sigmoid") |>
+  compile(optimizer = optimizer_sgd(learning_rate = 0.01))
 }

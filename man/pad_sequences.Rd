@@ -25,5 +25,5 @@ pad_sequences(
 A matrix with a row for each sequence.
 }
 \examples{
-pad_sequences
+pad_sequences(list(c(4, 2, 7), 5), padding = "post")
 }

@@ -22,5 +22,7 @@ Compute the network's outputs.
 A matrix with a row for each text, in order, and a column for each output unit. A missing text gives a missing row.
 }
 \examples{
-predict
+model <- text_classifier()
+model |> fit(text_dataset_sample())
+model |> predict(c("Warm and funny.", "Far too long."))
 }

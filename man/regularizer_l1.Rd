@@ -17,5 +17,5 @@ regularizer_l1(l1 = 0.01)
 A \code{keras.regularizers.L1}.
 }
 \examples{
-regularizer_l1
+keras_input(shape = 8) |> layer_dense(4, kernel_regularizer = regularizer_l1(0.001))
 }

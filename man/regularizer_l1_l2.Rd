@@ -18,5 +18,5 @@ regularizer_l1_l2(l1 = 0, l2 = 0)
 A \code{keras.regularizers.L1L2}.
 }
 \examples{
-regularizer_l1_l2
+keras_input(shape = 8) |> layer_dense(4, kernel_regularizer = regularizer_l1_l2(0.001))
 }

@@ -17,5 +17,5 @@ regularizer_l2(l2 = 0.01)
 A \code{keras.regularizers.L2}.
 }
 \examples{
-regularizer_l2
+keras_input(shape = 8) |> layer_dense(4, kernel_regularizer = regularizer_l2(0.001))
 }

@@ -19,5 +19,7 @@ save_model(model, filepath, overwrite = TRUE)
 The model.
 }
 \examples{
-save_model
+path <- tempfile(fileext = ".keras")
+text_classifier() |> fit(text_dataset_sample()) |> save_model(path)
+load_model(path) |> classify("Warm and funny.")
 }

@@ -17,5 +17,5 @@ set_random_seed(seed)
 \code{NULL}, invisibly.
 }
 \examples{
-set_random_seed
+set_random_seed(1)
 }

@@ -19,5 +19,6 @@ set_vocabulary(object, vocabulary, idf_weights = NULL)
 The vectorizer.
 }
 \examples{
-set_vocabulary
+vectorizer <- layer_text_vectorization() |> set_vocabulary(c("good", "bad"))
+vectorizer("Bad, not good.")
 }

@@ -26,5 +26,6 @@ split_dataset(
 The two datasets.
 }
 \examples{
-split_dataset
+c(train, test) \%<-\% split_dataset(text_dataset_sample(), right_size = 0.2, shuffle = TRUE)
+test
 }

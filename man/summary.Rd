@@ -19,5 +19,13 @@ Print a model's layers, with their output shapes and weights, and its classes.
 \code{NULL}, invisibly.
 }
 \examples{
-summary
+inputs <- keras_input(shape = c(NA), dtype = "int32")
+outputs <- inputs |>
+  layer_embedding(1000, 8) |>
+  layer_global_average_pooling_1d() |>
+  layer_dense(1, activation = "sigmoid")
+model <- keras_model(inputs, outputs)
+summary(model)
+count_params(model)
+as_keras_model(model)$output_shape
 }

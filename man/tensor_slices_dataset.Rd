@@ -17,5 +17,5 @@ tensor_slices_dataset(tensors)
 A Dataset.
 }
 \examples{
-tensor_slices_dataset
+tensor_slices_dataset(list(c("Warm and funny.", "Far too long."), c(1, 0))) |> dataset_batch(2)
 }

@@ -20,5 +20,10 @@ text_classifier(recipe = "linear", ..., max_features = NULL, regularization = NU
 An untrained model.
 }
 \examples{
-text_classifier
+c(train, test) \%<-\% split_dataset(text_dataset_sample(), right_size = 0.2, shuffle = TRUE)
+model <- text_classifier()
+model |> fit(train)
+model |> evaluate(test)
+model |> confusion_matrix(test)
+model |> classification_report(test)
 }

@@ -25,5 +25,7 @@ text_dataset(
 A Dataset.
 }
 \examples{
-text_dataset
+reviews <- data.frame(review = c("Warm and funny.", "Far too long."), verdict = factor(c("good", "bad")))
+text_dataset(reviews, text = "review", label = "verdict")
+text_dataset(reviews$review, reviews$verdict)
 }

@@ -37,5 +37,10 @@ text_dataset_from_directory(
 A Dataset, or with \code{subset = "both"} the training and the validation dataset.
 }
 \examples{
-text_dataset_from_directory
+folder <- tempfile()
+for (label in c("good", "bad")) {
+  dir.create(file.path(folder, label), recursive = TRUE)
+  writeLines(paste("A", label, "film."), file.path(folder, label, "1.txt"))
+}
+as.data.frame(text_dataset_from_directory(folder))
 }

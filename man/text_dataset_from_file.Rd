@@ -31,5 +31,7 @@ text_dataset_from_file(
 A Dataset, in the order of the file.
 }
 \examples{
-text_dataset_from_file
+path <- tempfile(fileext = ".csv")
+writeLines(c("review,verdict", "Warm and funny.,good", "Far too long.,bad"), path)
+as.data.frame(text_dataset_from_file(path, text = "review", label = "verdict"))
 }

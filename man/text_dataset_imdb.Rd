@@ -26,5 +26,9 @@ text_dataset_imdb(
 A Dataset, or for \code{"both"} the training and the test dataset.
 }
 \examples{
-text_dataset_imdb
+# The first use downloads 80 MB.
+if (interactive()) {
+  c(train, test) \%<-\% text_dataset_imdb()
+  train
+}
 }

@@ -19,5 +19,5 @@ text_dataset_sample(batch_size = 32)
 A Dataset.
 }
 \examples{
-text_dataset_sample
+head(as.data.frame(text_dataset_sample()))
 }

@@ -20,5 +20,7 @@ text_line_dataset(filenames, compression_type = "auto", ..., encoding = NULL)
 A Dataset without batches or labels. An empty line is an empty text.
 }
 \examples{
-text_line_dataset
+path <- tempfile(fileext = ".txt")
+writeLines(c("Warm and funny.", "Far too long."), path)
+as.data.frame(text_line_dataset(path))
 }

@@ -17,5 +17,6 @@ text_lower(x)
 The cleaned texts, or the steps.
 }
 \examples{
-text_lower
+text_lower(c("<b>Warm</b> and funny, like a caf\\u00e9!", NA))
+layer_text_vectorization(standardize = text_lower())
 }

@@ -21,5 +21,6 @@ text_replace(x, pattern, replacement, ..., fixed = FALSE)
 The cleaned texts, or the steps.
 }
 \examples{
-text_replace
+text_replace(c("One<br />two", NA), "<br />", " ")
+text_lower() |> text_replace("[0-9]+", "0")
 }

@@ -27,5 +27,5 @@ text_stats(
 A data frame with a row for each class and one for all: \code{label}, \code{texts}, \code{share}, the lengths \code{median_tokens}, \code{p95_tokens} and \code{max_tokens}, the share of tokens that are \code{unknown} if that can be told, and how many texts are \code{missing}, \code{empty} of tokens, or \code{duplicates} of an earlier one. \code{plot} draws it.
 }
 \examples{
-text_stats
+text_stats(text_dataset_sample())
 }

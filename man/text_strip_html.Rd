@@ -17,5 +17,6 @@ text_strip_html(x)
 The cleaned texts, or the steps.
 }
 \examples{
-text_strip_html
+text_strip_html(c("<b>Warm</b> and funny, like a caf\\u00e9!", NA))
+layer_text_vectorization(standardize = text_strip_html())
 }

@@ -18,5 +18,5 @@ text_truncate(x, max_length)
 The cleaned texts, or the steps.
 }
 \examples{
-text_truncate
+text_truncate("Warm and funny.", 4)
 }

@@ -40,5 +40,10 @@ text_vectorization(
 The vectorizer, or \code{object} with the vectorizer added.
 }
 \examples{
-text_vectorization
+vectorizer <- layer_text_vectorization(max_tokens = 500, output_sequence_length = 6)
+vectorizer |> adapt(text_dataset_sample())
+head(get_vocabulary(vectorizer))
+ids <- vectorizer(c("A good film.", "Not for me."))
+ids
+decode_tokens(vectorizer, ids)
 }

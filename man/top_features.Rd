@@ -8,15 +8,19 @@ List the words and n-grams that speak most for each class
 List the words and n-grams that speak most for each class.
 }
 \usage{
-top_features(model, n = 10)
+top_features(model, n = 10, ..., characters = FALSE)
 }
 \arguments{
 \item{model}{A trained model that takes raw texts. A network is shown each of its tokens alone.}
 \item{n}{How many to list for each class.}
+\item{...}{Not used. The arguments that follow must be named.}
+\item{characters}{Whether to list the linear classifier's character n-grams too.}
 }
 \value{
 A data frame with the \code{label}, the \code{feature}, its \code{kind} (words or characters) and its \code{weight}. Among words, \code{*} stands for any word; among characters, \code{_} marks where a word starts or ends.
 }
 \examples{
-top_features
+model <- text_classifier()
+model |> fit(text_dataset_sample())
+model |> top_features(3)
 }

@@ -18,5 +18,5 @@ use_backend(backend, gpu = NULL)
 \code{NULL}, invisibly.
 }
 \examples{
-use_backend
+use_backend(Sys.getenv("KERAS_BACKEND", "tensorflow"))
 }

@@ -20,7 +20,8 @@ REEXPORTS = {
     "zeallot": ("%<-%",),
 }
 IMPORTS = {"stats": ("predict",), "utils": (".DollarNames", "str")}
-LATE_GENERICS = {"r_to_py": "reticulate::r_to_py"}  # registered when their package loads
+# Methods of these are registered when their package loads.
+LATE_GENERICS = {"knit_print": "knitr::knit_print", "r_to_py": "reticulate::r_to_py"}
 # What a wrapper does in R, before and after the call.
 BEFORE = {"use_backend": "require_backend(backend)"}
 AFTER = {"set_random_seed": "seed_r_too(seed)"}
@@ -47,6 +48,9 @@ def namespace(functions: list[RFunction], wrappers: str) -> str:
     lines = [f"S3method({LATE_GENERICS.get(name, json.dumps(name))}, {kind})" for name, kind in methods]
     # The tensorflow package has a generic of its own, which keras3 exports.
     lines += ["S3method(tensorflow::evaluate, pykeras3r_model)"]
+    # Stock Keras models inherit from this class, so keras3's own methods come first if it is loaded.
+    stock = {name: f"{name}.pykeras3r_model" for name in METHODS} | {"evaluate": "evaluate_stock"}
+    lines += [f"S3method({name}, keras.src.layers.layer.Layer, {method})" for name, method in stock.items()]
     lines += [f'export("{name}")' for name in exports]
     for table in (REEXPORTS, IMPORTS):
         lines += [f'importFrom({package}, "{name}")' for package, names in table.items() for name in names]

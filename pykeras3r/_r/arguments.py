@@ -17,11 +17,12 @@ from pykeras3r._r.values import VECTORS, Described
 
 _LONG = 1000  # strings from which a vector is surely data, and stays in Arrow
 _LABELS = ("y", "labels")
+_INPUTS = ("x", "data", "ids", "sequences", "tensors", "validation_data", "map_func()")
 _COUNTING_CALLBACKS = re.compile(r"schedule|on_\w*(epoch|batch)_\w+")
 
 
 class RError(Exception):
-    """An error in a user's R function, on its way back to R."""
+    """The condition that ended an R function, on its way back to R."""
 
     def __init__(self, message: str, cause: Any) -> None:
         super().__init__(message)
@@ -63,9 +64,11 @@ def from_r(value: Described, argument: str) -> Any:
     if kind == "frame":
         return values.frame(value, argument)
     if kind == "list":
-        return _list([from_r(item, argument) for item in value["items"]])
+        return _list(value["items"], argument)
     if kind == "error":
-        raise RError(value["message"], value["cause"])
+        raise RError(value["text"], value["cause"])
+    if kind == "interrupt":
+        raise KeyboardInterrupt
     if kind == "other":
         raise TypeError(f"`{argument}` cannot be of class {value['class']!r}. Give a vector or a data frame.")
     return _matrix(value, argument) if "dim" in value else _vector(value, argument)
@@ -129,17 +132,24 @@ def _matrix(value: Described, argument: str) -> Any:
     return matrix
 
 
-def _list(items: list[Any]) -> Any:
+def _list(described: list[Described], argument: str) -> Any:
     """`list(x, y)` is a tuple, unless it holds rows of ids."""
-    is_pair = len(items) in (2, 3)
-    # A factor among the two or three parts keeps its levels. As one cell of many it is only labels.
-    if not is_pair or isinstance(items[0], pa.DictionaryArray) and len(items[0]) < 2:
-        items = [item.to_pylist() if isinstance(item, pa.Array) else item for item in items]
-    first = items[0] if items else None
-    if type(first) in (int, float) and any(isinstance(item, list) for item in items):
-        return [[first], *items[1:]]
-    are_ids = isinstance(first, list) and type(next(iter(first), 0)) in (int, float)
-    return tuple(items) if is_pair and not are_ids else items
+    if argument in _INPUTS and all(map(_is_row, described)):
+        return [item["values"] for item in described]
+    items = [from_r(item, argument) for item in described]
+    if argument in _INPUTS and len(items) in (2, 3):
+        # A row of one id must not pass for a number.
+        return [described[0]["values"], *items[1:]] if _is_row(described[0]) else tuple(map(_cell, items))
+    return [item.to_pylist() if isinstance(item, pa.Array) else item for item in items]
+
+
+def _is_row(value: Described) -> bool:
+    return value.get("type") in ("integer", "double") and "dim" not in value
+
+
+def _cell(item: Any) -> Any:
+    """A factor of one element may be one text, or one row's label."""
+    return item[0].as_py() if isinstance(item, pa.DictionaryArray) and len(item) == 1 else item
 
 
 def _function(value: Described, argument: str) -> Callable[..., Any]:

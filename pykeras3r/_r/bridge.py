@@ -18,7 +18,7 @@ import pykeras3r
 from pykeras3r._core import console, seeds
 from pykeras3r._model.backend import load_keras
 from pykeras3r._r import snapshots
-from pykeras3r._r.arguments import RError, bind
+from pykeras3r._r.arguments import RError, bind, from_r
 from pykeras3r._r.finishing import finish
 from pykeras3r._r.needs import complaint
 from pykeras3r._r.results import for_r
@@ -57,15 +57,17 @@ class _Bridge:
     ) -> dict[str, Any]:
         name = target if isinstance(target, str) else ""
         console.watched, kwargs = watched, {}
-        notes = _Notes(lambda line: relay(line, True) if name in _PRINTING else relay(in_r(line), False))
+        prints = name in _PRINTING
+        notes = _Notes(lambda line: from_r(relay(line if prints else in_r(line), prints), "note"))
         reply: dict[str, Any]
-        with warnings.catch_warnings(record=True) as caught, notes.of_stdout(), _same_ctrl_c_after():
+        with warnings.catch_warnings(record=True) as caught, _same_ctrl_c_after():
             warnings.simplefilter("default", UserWarning)
             try:
                 function = getattr(pykeras3r, name) if name else target
                 args, kwargs = bind(function, names, described)
                 _require_subject(function, args, kwargs)
-                result = function(*args, **kwargs)
+                with notes.of_stdout():
+                    result = function(*args, **kwargs)
                 given = [item["value"] if item["kind"] == "python" else None for item in described]
                 value = for_r(result, given)
                 visible = result is not None and value["kind"] != "argument" and name not in _INVISIBLE

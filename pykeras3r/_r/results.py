@@ -123,12 +123,19 @@ def _frame(frame: Any) -> Described:
     has_row_names = frame.index.is_unique and (
         frame.index.name or not is_instance(frame.index, "pandas", "RangeIndex")
     )
+    attributes = dict(frame.attrs)
+    classes = [f"pykeras3r_{attributes['kind']}", "pykeras3r_report"] if "kind" in attributes else []
+    if hasattr(type(frame), "highlighted") and frame._is_short():
+        classes = ["pykeras3r_explanation"]
+        forms = {"terminal": frame.highlighted(), "html": frame.highlighted_html()}
+        attributes["highlighted"] = {"rows": len(frame), **forms}
     return {
         "kind": "frame",
         "columns": {"kind": "list", "items": columns, "names": list(map(label_text, frame.columns))},
         "rows": len(frame),
         "index": _strings(map(label_text, frame.index)) if has_row_names else None,
-        "details": for_r(frame.attrs) if "kind" in frame.attrs else None,
+        "class": [*classes, "data.frame"],
+        "attributes": for_r(attributes),
     }
 
 

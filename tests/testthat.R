@@ -1,0 +1,4 @@
+library(testthat)
+library(pykeras3r)
+
+test_check("pykeras3r")
