@@ -118,11 +118,12 @@ def verb(subject: Subject[S]) -> Callable[[Callable[Concatenate[Any, P], R]], Ve
         signature = inspect.signature(function)
         name, first = function.__name__, next(iter(signature.parameters))
 
+        def wrong_subject(value: Any) -> str:
+            return f"`{first}` of {name}() must be {subject.description}. Received: {describe(value)}."
+
         def run(value: Any, /, *args: Any, **kwargs: Any) -> R:
             if not subject.accepts(value):
-                raise TypeError(
-                    f"`{first}` of {name}() must be {subject.description}. Received: {describe(value)}."
-                )
+                raise TypeError(wrong_subject(value))
             return function(value, *args, **kwargs)
 
         @functools.wraps(function)
@@ -138,7 +139,7 @@ def verb(subject: Subject[S]) -> Callable[[Callable[Concatenate[Any, P], R]], Ve
             if not piped_mistake and (not given or _takes_own_kind(signature)):
                 return Pending(name, subject, lambda value: run(value, *args, **kwargs))
             if not mistake:
-                return run(*args, **kwargs)
+                raise TypeError(f"{wrong_subject(args[0])} As a step for the pipe: {piped_mistake}.")
             raise TypeError(f"{name}(): {mistake if given else piped_mistake}.")
 
         either_form.run = run  # type: ignore[attr-defined]

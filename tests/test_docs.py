@@ -1,4 +1,4 @@
-"""Every example in the README and the docs runs: a page's blocks of one language in order, in an empty folder."""
+"""Every example in the docs runs: a page's blocks of one language in order, in an empty folder."""
 
 import os
 import re

@@ -21,7 +21,8 @@ def describe(value: Any) -> str:
     """A short, printable form of a value that a user gave."""
     if isinstance(getattr(value, "shape", None), tuple) and len(value.shape) > 0:
         return f"{type(value).__name__} of shape {tuple(value.shape)}"
-    return _short.repr(value)
+    text = _short.repr(value)
+    return text if len(text) <= 120 else f"{text[:116]} ..."
 
 
 def listing(values: Iterable[Any], most: int = 8) -> str:

@@ -113,7 +113,7 @@ def _column(values: Any, argument: str) -> Texts:
         if table.num_columns != 1:
             raise ValueError(
                 f"`{argument}` must be one column of texts. Received a table with the columns "
-                f"{listing(table.column_names)}. Pass the column that holds the texts."
+                f"{listing(table.column_names)}. Pass the column of texts, or text_dataset() of it."
             )
         values = table.column(0)
     elif isinstance(values, np.ndarray) and values.ndim != 1 and values.size in (1, *values.shape[:1]):

@@ -60,6 +60,10 @@ def load_keras() -> Any:
         os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
         with _same_draws_after(), _no_native_logs():
             import keras
+
+            keras.saving.serialize_keras_object(
+                keras.initializers.Zeros()
+            )  # on any backend, this imports TensorFlow if it is there
         _seed_backend(keras)
     return sys.modules["keras"]
 

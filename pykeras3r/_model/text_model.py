@@ -57,6 +57,11 @@ class TextModel:
     def network(self) -> Any:
         return self._network
 
+    @property
+    def layers(self) -> list[Any]:
+        """The network's stock Keras layers, which share the model's weights."""
+        return self.network.keras_model.layers
+
     def __call__(self, x: Any, /) -> Any:
         """Extend a model under construction with this one, or predict."""
         return x.then(self, x) if is_symbolic(x) else self.predict(as_dataset(x))

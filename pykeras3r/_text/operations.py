@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import functools
 import html
+import itertools
 import re
 import unicodedata
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,12 +22,14 @@ HTML_MARKUP = (
     r"(?is)<script\b.*?(?:</script\s*>|$)|<style\b.*?(?:</style\s*>|$)|<!--.*?(?:-->|$)|<[/!?]?[a-z][^<>]*>"
 )
 _ACCENTS = dict.fromkeys(range(0x300, 0x370))
+_LONGEST_RUN = 256
+_SIGNS = re.compile(rf"[^\w\s\0-\x7f]{{1,{_LONGEST_RUN}}}")
 _SPECIAL = re.compile(r"[\\^$.|?*+()\[\]{}]")
 _ASCII_CLASS = re.compile(r"\[(?!\^)(?:\[:[a-z]+:\]|\\[^0-9A-Za-z]|\\[dswnrt]|[^\\\]])+\]")
 
 
 def normalize(texts: Texts) -> Texts:
-    return _beyond_ascii(texts, functools.partial(unicodedata.normalize, "NFC"))
+    return _beyond_ascii(texts, functools.partial(_in_form, "NFC"))
 
 
 def lower(texts: Texts, unicode: bool) -> Texts:
@@ -53,9 +57,7 @@ def strip_html(texts: Texts) -> Texts:
 
 
 def strip_accents(texts: Texts) -> Texts:
-    return normalize(
-        _beyond_ascii(texts, lambda text: unicodedata.normalize("NFD", text).translate(_ACCENTS))
-    )
+    return normalize(_beyond_ascii(texts, lambda text: _in_form("NFD", text).translate(_ACCENTS)))
 
 
 def strip_space(texts: Texts) -> Texts:
@@ -82,6 +84,14 @@ OPERATIONS: dict[str, Callable[..., Texts]] = {
     "slice_characters": slice_characters,
     "slice_bytes": slice_bytes,
 }
+
+
+def _in_form(form: Any, text: str) -> str:
+    """Sorting a run of combining marks takes quadratic time, so an endless run is normalized in pieces."""
+    if len(text) <= 16 * _LONGEST_RUN:
+        return unicodedata.normalize(form, text)
+    cuts = [run.end() for run in _SIGNS.finditer(text) if len(run[0]) == _LONGEST_RUN]
+    return "".join(unicodedata.normalize(form, text[a:b]) for a, b in itertools.pairwise([0, *cuts, None]))
 
 
 def _beyond_ascii(texts: Texts, function: Callable[[str], str]) -> Texts:

@@ -60,4 +60,6 @@ class Vocabulary:
         if self._split == "character":
             entries = [entry[::2] if not entry[1::2].strip(" ") else "" for entry in self.tokens.to_pylist()]
             return splitting.split_characters(pa.array(entries, pa.large_utf8()))
-        return splitting.split_words(self.tokens, unicode=False)
+        # A given entry that is spaced in another way equals no n-gram.
+        odd = pc.match_substring_regex(self.tokens, r"^ | $|  |[\t-\r]")
+        return splitting.split_words(pc.if_else(odd, None, self.tokens), unicode=False)

@@ -51,6 +51,7 @@ def test_ids_and_raw_text_give_the_same_scores_and_class_names():
             ),
         ),
         ("adamw", lambda: k.layer_bidirectional(k.layer_lstm(3, return_sequences=True)) | k.layer_lstm(2)),
+        ("sgd", lambda: k.layer_lstm(3, go_backwards=True, recurrent_regularizer="l1")),
         ("rmsprop", lambda: k.layer_bidirectional(k.layer_lstm(3), "sum")),
     ],
 )
@@ -112,6 +113,20 @@ def test_many_classes_from_sorted_rows_matched_by_name(bag_model, activation, lo
     assert result["probability"].between(1 / 3, 1).all()
     with pytest.raises(ValueError, match="'pink' are not among the classes of the model"):
         k.evaluate(history, ["a", "b"], ["red", "pink"])
+
+
+@pytest.mark.parametrize("loss", ["categorical_crossentropy", "sparse_categorical_crossentropy"])
+def test_each_metric_gets_the_labels_in_its_own_form(bag_model, loss):
+    metrics = [
+        "categorical_accuracy",
+        "sparse_categorical_accuracy",
+        k.metric_f1_score(average="macro"),
+        "AUC",
+    ]
+    model = bag_model(TEXTS, 3, "softmax") | k.compile(k.optimizer_adam(0.1), loss, metrics)
+    scores = model | k.fit(TEXTS, COLOURS, epochs=10) | k.evaluate(TEXTS, COLOURS)
+    del scores["loss"]
+    assert scores == pytest.approx(dict.fromkeys([*metrics[:2], "f1_score", "AUC"], 1))
 
 
 def test_several_labels_a_text(bag_model):

@@ -76,7 +76,7 @@ def test_whole_texts_as_tokens(keras):
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("special", [False, True])
 def test_given_vocabularies_and_weights(keras, mode, special):
-    vocabulary = ["", "[UNK]"][mode != "int" :] * special + ["b", "a", "a b"]
+    vocabulary = ["", "[UNK]"][mode != "int" :] * special + ["b", "a", "a b", "b  b", " z"]
     weights = np.arange(1.0, len(vocabulary) + 1) if mode == "tf_idf" else None
     options = {"output_mode": mode, "ngrams": 2, "vocabulary": vocabulary, "idf_weights": weights}
     theirs, ours = keras.layers.TextVectorization(**options), k.text_vectorization(**options)

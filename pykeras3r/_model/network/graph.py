@@ -22,11 +22,15 @@ def walk(layer: Any, visit: Callable[..., Any], *args: Any, **kwargs: Any) -> An
 
 
 def operations(network: Any) -> list[Any]:
-    """Every layer in the order of its call, with nested models opened up."""
+    return [layer for layer, _, _ in calls(network)]
+
+
+def calls(network: Any) -> list[tuple[Any, tuple[Any, ...], dict[str, Any]]]:
+    """Every layer with its arguments, in order, with nested models opened up."""
     found = []
 
     def visit(layer: Any, *args: Any, **kwargs: Any) -> list[int]:
-        found.append(layer)
+        found.append((layer, args, kwargs))
         return any_outputs(0)
 
     walk(network, visit, 0)

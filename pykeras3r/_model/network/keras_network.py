@@ -19,6 +19,7 @@ from pykeras3r._model.backend import quiet_masks
 from pykeras3r._model.classes import Head
 from pykeras3r._model.network.batches import Batching
 from pykeras3r._model.network.graph import operations, walk
+from pykeras3r._model.network.metrics import as_meant
 from pykeras3r._model.network.padding import read_padding
 from pykeras3r._model.network.runner import Runner, step_function
 from pykeras3r._model.training.examples import Examples
@@ -107,18 +108,9 @@ class KerasNetwork:
     def _compile_arguments(self, multi_label: bool) -> dict[str, Any]:
         arguments = keras.saving.deserialize_keras_object(self.keras_model.get_compile_config())
         arguments["optimizer"] = self.keras_model.optimizer
-        head = self.head
-
-        def meant(metric: Any) -> Any:
-            # Keras would cut logits at 0.5, and score several labels a text as if there were one.
-            if metric in ("accuracy", "acc") and (multi_label or head.units == 1):
-                return keras.metrics.BinaryAccuracy(metric, threshold=0.0 if head.gives_logits else 0.5)
-            return metric
-
         for name in ("metrics", "weighted_metrics"):
-            arguments[name] = (
-                [*map(meant, keras.tree.flatten(arguments[name]))] if arguments.get(name) else None
-            )
+            given = keras.tree.flatten(arguments.get(name) or [])
+            arguments[name] = [as_meant(metric, self.head, multi_label) for metric in given] or None
         return arguments
 
     def layer_rows(self) -> list[tuple[str, str, Any, int]]:

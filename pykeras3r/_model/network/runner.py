@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -26,7 +27,7 @@ class Runner(keras.Model):
 
     def call(self, inputs: Any, training: bool = False) -> Any:
         with quiet_masks():
-            return walk(self.network, _call_layer, inputs)
+            return walk(self.network, operator.call, inputs)
 
     def save(self, filepath: Any, overwrite: bool = True, **_: Any) -> None:
         self.save_whole(filepath)
@@ -38,14 +39,6 @@ class Runner(keras.Model):
         self.network.load_weights(*args, **kwargs)
 
 
-def _call_layer(layer: Any, *args: Any, **kwargs: Any) -> Any:
-    if ON_TENSORFLOW:
-        from pykeras3r._model.network.tensorflow_cpu import quicker_call
-
-        layer = quicker_call(layer)
-    return layer(*args, **kwargs)
-
-
 def step_function(runner: Runner, step: str) -> Callable[..., Any]:
     """The function that runs one batch of NumPy arrays: "train", "test" or "predict"."""
     if not ON_TENSORFLOW or runner.run_eagerly:
@@ -53,7 +46,7 @@ def step_function(runner: Runner, step: str) -> Callable[..., Any]:
         return method if step == "predict" else functools.partial(method, return_dict=True)
     import tensorflow as tf
 
-    from pykeras3r._model.network.tensorflow_cpu import fused_updates
+    from pykeras3r._model.network.tensorflow_cpu import quicker_methods
 
     traced: dict[tuple[Any, ...], Any] = {}
 
@@ -64,13 +57,15 @@ def step_function(runner: Runner, step: str) -> Callable[..., Any]:
             specs[0] = tf.TensorSpec([None, None], batch[0].dtype)
         method = getattr(runner, f"{step}_step")
         function = tf.function(lambda *data: method(data), autograph=False, jit_compile=runner.jit_compile)
-        with fused_updates(runner.optimizer if step == "train" else None):
-            return function.get_concrete_function(*specs)
+        with quicker_methods(runner, step) as context:
+            return function.get_concrete_function(*specs), context
 
     def run(*batch: np.ndarray) -> Any:
         key = (len(batch), *(array.shape[1:] for array in batch[runner.cuts_padding :]))
         if key not in traced:
             traced[key] = trace(batch)
-        return traced[key](*map(tf.constant, batch))
+        function, context = traced[key]
+        with context():
+            return function(*map(tf.constant, batch))
 
     return run
