@@ -17,7 +17,7 @@ draw_chart <- function(chart, zoom) {
       plot.title = heading, strip.text = heading, strip.clip = "off",
       axis.text = ggplot2::element_text(size = chart$font_size * zoom, color = "black"),
       panel.grid.minor = ggplot2::element_blank(), panel.spacing = ggplot2::unit(12, "pt"),
-      legend.position = "bottom"
+      plot.margin = ggplot2::margin(5, 10, 5, 5), legend.position = "bottom"
     ) +
     layers(marks, chart, chart$mark_size * zoom / ggplot2::.pt)
 }
@@ -78,8 +78,9 @@ grid_layers <- function(marks, chart, size) {
 donut_layers <- function(marks, chart, size) {
   list(
     ggplot2::geom_rect(ggplot2::aes(
-      xmin = 0.7, xmax = 1, ymin = .data$start, ymax = .data$end, fill = I(.data$color)
-    )),
+      xmin = 0.7, xmax = 1, ymin = .data$start, ymax = .data$end,
+      fill = I(.data$color), color = I(.data$color)
+    ), linewidth = 0.2), # an outline is drawn smoother than a fill
     ggplot2::geom_text(ggplot2::aes(0, 0, label = .data$text), size = size),
     ggplot2::coord_polar("y"),
     ggplot2::facet_wrap("panel", nrow = 1),

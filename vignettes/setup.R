@@ -2,8 +2,8 @@
 library(pykeras3r)
 
 as_imdb_folder <- function(reviews, folder) {
-  part <- ifelse(seq_len(nrow(reviews)) %% 5 == 0, "test", "train")
-  paths <- file.path(folder, part, reviews$label, paste0(seq_len(nrow(reviews)), ".txt"))
+  number <- ave(seq_len(nrow(reviews)), reviews$label, FUN = seq_along)
+  paths <- file.path(folder, ifelse(number %% 5 == 0, "test", "train"), reviews$label, paste0(number, ".txt"))
   for (parent in unique(dirname(paths))) dir.create(parent, recursive = TRUE)
   Map(writeLines, reviews$text, paths, useBytes = TRUE)
   folder
@@ -36,7 +36,8 @@ corpus_note <- if (on_imdb) {
 }
 corpus_note <- paste(
   corpus_note,
-  "Below, `corpus` is the path of the folder, laid out as `aclImdb`, and `on_imdb` says which it is."
+  "Below, `corpus` is the path of the folder, laid out as `aclImdb`, and `on_imdb` says which it is.",
+  "The two languages take turns in one process, so the seed is set again before each block."
 )
 
 # Pages share a process, and none may lean on a name from the page before.
@@ -49,5 +50,9 @@ knitr::opts_knit$set(root.dir = workspace)
 knitr::opts_chunk$set(comment = "", error = FALSE, side = TRUE, dpi = 110)
 knitr::knit_hooks$set(warning = function(text, options) stop("A page must not warn: ", text))
 knitr::knit_hooks$set(side = function(before, options) {
-  if (before) sprintf("\n::: {.side .side-%s}\n", tolower(options$engine)) else "\n\n:::\n"
+  if (!before) {
+    return("\n\n:::\n")
+  }
+  set_random_seed(1)
+  sprintf("\n::: {.side .side-%s}\n", tolower(options$engine))
 })

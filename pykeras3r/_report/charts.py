@@ -57,7 +57,7 @@ def chart_of(value: Any, metrics: str | Sequence[str] | None = None) -> Chart:
         return _confusions(frame)
     if kind:
         return _class_scores(frame, metrics) if kind == "classification_report" else _corpus(frame, metrics)
-    if "epoch" in frame.columns:
+    if "epoch" in frame.columns or isinstance(value, History):
         return _learning_curves(frame, metrics)
     raise ValueError(
         "`x` must be a history or a report, with at least one row and the columns that it came with. "
@@ -66,8 +66,6 @@ def chart_of(value: Any, metrics: str | Sequence[str] | None = None) -> Chart:
 
 
 def _chosen(metrics: Any, available: Sequence[str], default: Sequence[str] | None = None) -> list[str]:
-    if not available:
-        raise ValueError('`x` has no score to plot. Compile the model with `metrics="accuracy"`.')
     if metrics is None:
         return list(default or available)
     chosen = list(dict.fromkeys(np.ravel(metrics).tolist()))
@@ -77,8 +75,13 @@ def _chosen(metrics: Any, available: Sequence[str], default: Sequence[str] | Non
 
 
 def _learning_curves(epochs: pd.DataFrame, metrics: Any) -> Chart:
-    scores = epochs.drop(columns="epoch").select_dtypes("number").dropna(axis=1, how="all")
+    scores = epochs.drop(columns="epoch", errors="ignore").select_dtypes("number").dropna(axis=1, how="all")
     names = list(dict.fromkeys(str(name).removeprefix("val_") for name in scores))
+    if not names:
+        raise ValueError(
+            "`x` has no epochs to plot: a linear classifier is trained in one go. "
+            "Plot its evaluate() or classification_report()."
+        )
     names.sort(key=lambda name: name != "loss")
     names = _chosen(metrics, names)
     curves = [
@@ -104,6 +107,11 @@ def _donuts(scores: Mapping[str, Any], metrics: Any) -> Chart:
         if isinstance(value, int | float | np.number) and 0 <= value <= 1
         if "loss" not in name and "error" not in name
     ]
+    if not shares:
+        raise ValueError(
+            f"`x` has no score to draw as a donut. Received: {describe(scores)}. Pass the result of "
+            'fit(), or that of evaluate() for a model compiled with `metrics="accuracy"`.'
+        )
     names = _chosen(metrics, shares, [name for name in shares if "acc" in name][:1])
     arcs = [
         {"panel": printable(name), "start": start, "end": end, "color": color, "text": text}

@@ -1,4 +1,4 @@
-"""What R's `print` and `plot` methods ask for. A report comes back as it is now: R may have chosen its rows."""
+"""What R's `print` and `plot` methods ask for. R sends a report back, since it may have chosen its rows."""
 
 from __future__ import annotations
 

@@ -53,7 +53,7 @@ def plot(
     return figure
 
 
-def picture_format(path: str | os.PathLike[str]) -> str:  
+def picture_format(path: str | os.PathLike[str]) -> str:
     if not isinstance(path, str | os.PathLike) or Path(path).suffix.lower() not in FORMATS:
         raise invalid("path", f"a file name that ends in one of {listing(FORMATS)}", path)
     return Path(path).suffix.lower()[1:]

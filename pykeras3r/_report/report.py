@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from rich.cells import cell_len
 
+from pykeras3r._core.checks import describe
 from pykeras3r._core.console import printable
 
 _NAME_LENGTH = 48
@@ -38,6 +39,12 @@ class Report(pd.DataFrame):
         text += "".join(f"<p>{html.escape(line)}</p>" for line in footer)
         # Without these classes, a notebook takes what stands between two dollar signs for mathematics.
         return f'<div class="tex2jax_ignore mathjax_ignore">{text}</div>'
+
+    def __ror__(self, other: Any) -> Any:
+        raise TypeError(
+            f"{describe(other)} cannot be piped into a finished report. For a model's tokens, use "
+            "`text_stats(texts, vectorizer=model)`."
+        )
 
 
 def as_report(frame: pd.DataFrame, kind: str, **details: Any) -> Report:

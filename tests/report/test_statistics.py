@@ -104,3 +104,8 @@ def test_only_missing_texts():
 def test_mistakes_are_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         k.text_stats(**arguments)
+
+
+def test_a_model_piped_in_is_told_where_it_goes():
+    with pytest.raises(TypeError, match="vectorizer=model"):
+        k.text_classifier() | k.text_stats(TEXTS)
