@@ -1,8 +1,8 @@
 """`classify` and `adapt` on a real cluster: two executor processes on this machine's loopback."""
 
 import os
+import runpy
 import shutil
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ import pytest
 
 import pykeras3r as k
 
-pyspark = pytest.importorskip("pyspark")
+pytest.importorskip("pyspark")
 
 pytestmark = [
     pytest.mark.skipif(not shutil.which("java") and "JAVA_HOME" not in os.environ, reason="needs Java"),
@@ -23,29 +23,12 @@ AWKWARD = [None, "", "[UNK] [UNK]", "zz\0 é \uff5e 😀 好吃", "line\nbreak \
 
 
 @pytest.fixture(scope="module")
-def spark(tmp_path_factory):
-    home = tmp_path_factory.mktemp("spark")  # executors keep their files in Spark's home
-    for name in ("bin", "jars", "python"):
-        (home / name).symlink_to(Path(pyspark.__file__).parent / name)
-    (home / "RELEASE").touch()
-    with pytest.MonkeyPatch.context() as environment:
-        environment.setenv("SPARK_HOME", str(home))
-        environment.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        environment.setenv("SPARK_SCALA_VERSION", "2.13")
-        environment.setenv("PYSPARK_PYTHON", sys.executable)
-        environment.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")  # a quick start
-        settings = {
-            "spark.driver.host": "127.0.0.1",
-            "spark.ui.enabled": False,
-            "spark.scheduler.minRegisteredResourcesRatio": 1,
-            "spark.cores.max": 2,
-            "spark.sql.shuffle.partitions": 2,
-            "spark.sql.execution.arrow.maxRecordsPerBatch": 150,
-            "spark.sql.warehouse.dir": str(home / "warehouse"),
-        }
-        session = pyspark.sql.SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings)
-        with session.getOrCreate() as running:
-            yield running
+def spark():
+    script = runpy.run_path(Path(__file__).parents[2] / "benchmarks" / "local_cluster.py")
+    several_batches = {"spark.sql.execution.arrow.maxRecordsPerBatch": 150}
+    quick_start = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    with script["local_cluster"](several_batches, JAVA_TOOL_OPTIONS=quick_start) as session:
+        yield session
 
 
 @pytest.fixture(scope="module")

@@ -37,6 +37,10 @@ def model_from_keras(keras_model: Any) -> TextModel:
     if layers:
         layer = layers.pop()
         model = text_model_of(keras_model, layer, vectorizer_from_keras(layer))
+        if model.network.input_shape == (None,) and not model.network.id_limit:
+            raise ValueError(
+                "Ids that go to no Embedding need `output_sequence_length` on the TextVectorization."
+            )
     elif keras_model.built:
         model = TextModel(KerasNetwork(keras_model))
     else:

@@ -56,7 +56,8 @@ def _vectorizer_misfits(model: TextModel, vectorizer: Vectorizer) -> Iterator[st
         Cleaning([step]).run(from_utf8(np.frombuffer(b"a", np.uint8), np.arange(2)))
     options = vectorizer.options
     if options.gives_ids and not model.bag:
-        if model.network.input_shape not in ((None,), (options.output_sequence_length,)):
+        length, network = options.output_sequence_length, model.network
+        if network.input_shape not in ((None,), (length,)) or not (length or network.id_limit):
             yield "sequence length"
     elif model.bag and not options.gives_ids:
         yield "bag of words"

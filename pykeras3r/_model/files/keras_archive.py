@@ -41,10 +41,16 @@ def open_network(members: dict[str, bytes], compile: bool) -> KerasNetwork:
 
 
 def read_config(members: dict[str, bytes], compile: bool) -> dict[str, Any]:
-    config = json.loads(members[CONFIG], object_hook=portable)
+    compilations = []
+
+    def uncompiled(part: dict[str, Any]) -> dict[str, Any]:
+        compilations.append(part.pop("compile_config", None))
+        return portable(part)
+
+    config = json.loads(members[CONFIG], object_hook=uncompiled)
     if not isinstance(config, dict) or "class_name" not in config:
         raise Refusal(f"is not a model file, or is damaged: its {CONFIG} describes no Keras model.")
-    compilation = config.get("compile_config") if compile else None
+    compilation = compilations[-1] if compile else None  # the outermost: an inner model's is never used
     # What one backend chose to compile, another may be unable to.
     return config | {"compile_config": compilation and compilation | {"jit_compile": "auto"}}
 

@@ -71,11 +71,10 @@ def open_stock_model(members: dict[str, bytes], compile: bool, supplied: dict[st
     with _converting():
         model = text_model_of(stock, stand_in, _vectorizer(settings, stand_in))
     model.fitted = True
-    if model.network.padding and model.network.padding.blocker and not stand_in.width:
+    if not stand_in.width and (not model.network.padding or model.network.padding.blocker):
         raise Refusal(
-            f"pads texts to the longest of their batch, and its layer {model.network.padding.blocker!r} "
-            "sees that padding, so an answer would depend on the other texts. Choose one length for all, "
-            "as in `load_model(path, output_sequence_length=200)`."
+            "pads texts to the longest of their batch, and its network sees that padding, so an answer would "
+            "depend on the other texts. Choose a length: `load_model(path, output_sequence_length=200)`."
         )
     return model
 

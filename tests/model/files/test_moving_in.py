@@ -158,6 +158,15 @@ def test_answers_that_would_depend_on_the_batch_need_a_length(adapted, stack, sa
     assert_same(k.load_model(saved(stock), output_sequence_length=6), stock)  # the longest of the probes
 
 
+def test_ids_that_go_to_no_embedding(keras, adapted, stack, saved):
+    stock = stack(adapted(), keras.layers.CategoryEncoding(60, "count"))
+    with pytest.raises(ValueError, match="output_sequence_length"):
+        k.load_model(saved(stock))
+    with pytest.raises(ValueError, match="output_sequence_length"):
+        k.predict(stock, PROBES)
+    assert_same(k.load_model(saved(stock), output_sequence_length=6), stock)
+
+
 def test_a_vocabulary_file_from_windows_and_a_cut_one(adapted, stack, saved, edited):
     texts = ["café crème brûlée", "a fine film"]
     stock = stack(adapted(texts, output_sequence_length=4))
