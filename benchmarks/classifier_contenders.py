@@ -11,6 +11,7 @@ class Ours:
     def fit(self, texts, labels):
         import pykeras3r as k
 
+        k.set_random_seed(0)
         self.k, self.model = k, k.fit(k.text_classifier(), texts, labels, verbose=0).model
 
     def classify(self, texts):

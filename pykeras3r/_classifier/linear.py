@@ -23,9 +23,11 @@ from pykeras3r._data.rows import Rows
 from pykeras3r._model.linear import LinearNetwork
 from pykeras3r._text.features import Features
 
-_REGULARIZATIONS = (10.0, 3.0, 1.0, 0.3)  # 1 / C; each starts from the solution for the one before
+_REGULARIZATIONS = (6.0, 2.0, 0.8, 0.3)  # 1 / C; each starts from the solution for the one before
+_CAUTION = 0.007  # held-out texts resemble the rest more than new ones will: near ties go to the stronger
+_GAP_WEIGHT = 0.7  # words apart say less than words in a row
 _FOLDS = 5
-_ENOUGH_HELD_OUT = 4000  # texts: more would not change the choice
+_ENOUGH_HELD_OUT = {"softmax": 4000, "sigmoid": 10_000}  # texts: shifts and thresholds take more
 _TOO_FEW_HELD_OUT = 50
 _SEARCH_PASSES, _FINAL_PASSES = 2, 8
 _MOST_FEATURES, _FEWEST_FEATURES, _MOST_WEIGHTS = 600_000, 20_000, 10_000_000
@@ -87,6 +89,7 @@ class _Problem:
             (ones, self.columns.values, self.columns.offsets), (len(rows), features.size)
         )
         weights = np.ones(len(rows), np.float32) if rows.weights is None else rows.weights
+        self.priors = np.where(features.have_gaps(), np.float32(_GAP_WEIGHT), np.float32(1))
         self.costs = weights / weights.mean()
         # Texts without a label are a class too, when it comes to which features tell classes apart.
         classes = task.labels.indicators() > 0
@@ -98,14 +101,13 @@ class _Problem:
     def machines(self, weighting: Weighting, training: np.ndarray) -> Machines:
         """Untrained machines that know nothing of the labels outside `training`."""
         members = (self.classes & training[:, None]).astype(np.float32)
-        weights = feature_weights(self.present.T @ members, members.sum(0), weighting)
+        weights = feature_weights(self.present.T @ members, members.sum(0), weighting) * self.priors
         return Machines(self.columns, self.targets, self.costs * training, weights, self.seed)
 
     def search(self, regularizations: tuple[float, ...]) -> tuple[_Trial, np.ndarray]:
         """The choice whose held-out probabilities have the least squared error, and the rows held out."""
-        folds = range(min(-(-_ENOUGH_HELD_OUT * _FOLDS // len(self.folds)), _FOLDS))
-        if self.task.labels.multi_label:  # the thresholds of rare labels want more
-            folds = range(max(len(folds), 2))
+        enough = _ENOUGH_HELD_OUT[self.task.activation]
+        folds = range(min(-(-enough * _FOLDS // len(self.folds)), _FOLDS))
         parts = [np.flatnonzero(self.folds == fold) for fold in folds]
         held = np.concatenate(parts)
         if len(held) < _TOO_FEW_HELD_OUT:
@@ -127,7 +129,7 @@ class _Problem:
                 regularizations, *itertools.islice(paths, len(folds)), strict=True
             )
         ]
-        return min(trials, key=lambda trial: trial.error * trial.weighting.handicap), held
+        return min(trials, key=lambda trial: trial.error), held
 
     def _trial(
         self, weighting: Weighting, regularization: float, scores: np.ndarray, held: np.ndarray
@@ -135,4 +137,5 @@ class _Problem:
         targets, costs = self.targets[held], self.costs[held]
         calibration = calibrate(scores, targets, costs, self.task.activation)
         error = costs @ np.square(calibration.probabilities(scores) - targets).sum(1)
+        error *= weighting.handicap * regularization**-_CAUTION
         return _Trial(float(error), weighting, regularization, calibration, scores)

@@ -115,6 +115,9 @@ class Features:
             names[chosen], units[chosen] = [separator.join(each) for each in parts], unit
         return names, units
 
+    def have_gaps(self) -> np.ndarray:
+        return np.repeat(["_" in pattern for _, pattern in self._blocks], np.diff(self._starts))
+
     def describe(self) -> str:
         kinds = []
         for unit, table in self.tables.items():
