@@ -10,6 +10,7 @@ import faulthandler
 import io
 import json
 import random
+import resource
 import sys
 import tempfile
 import time
@@ -181,5 +182,6 @@ if __name__ == "__main__":
     start = time.perf_counter()
     outcomes = fuzz(**vars(parser.parse_args()))
     print(*(f"{count:6} {result}" for result, count in outcomes.most_common()), sep="\n")
-    print(f"{outcomes.total()} files in {time.perf_counter() - start:.0f} s")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    print(f"{outcomes.total()} files in {time.perf_counter() - start:.0f} s, with at most {peak:,.0f} MB")
     sys.exit("FAULT" in outcomes)

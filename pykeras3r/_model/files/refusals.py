@@ -30,8 +30,8 @@ def naming(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        # A wrong offset makes a seek fail with EINVAL.
-        if isinstance(error, ImportError) or getattr(error, "errno", None) not in (None, errno.EINVAL):
+        system_failed = getattr(error, "errno", None) not in (None, errno.EINVAL)  # EINVAL: a wrong offset
+        if system_failed or isinstance(error, ImportError | MemoryError):
             raise
         raise ValueError(printable(f"{name} {_refusal_behind(error)}")) from None
 
