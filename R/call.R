@@ -3,7 +3,7 @@
 # The body of every generated wrapper. It passes on only the arguments that were given.
 forward <- function(name) {
   frame <- parent.frame()
-  declared <- names(formals(sys.function(sys.parent())))
+  declared <- as.character(names(formals(sys.function(sys.parent()))))
   call <- sys.call(sys.parent())
   call[[1]] <- as.name(name)
   is_given <- function(formal) formal != "..." && !eval(call("missing", as.name(formal)), frame)
@@ -58,8 +58,9 @@ relay <- function(text, is_result) {
 without_jumps <- function(code) {
   cause <- new.env(parent = emptyenv())
   stopped <- function() {
-    text <- if (is.null(cause$condition)) "An R function was left early." else conditionMessage(cause$condition)
-    list(kind = if (inherits(cause$condition, "interrupt")) "interrupt" else "error", text = text, cause = cause)
+    condition <- cause$condition %||% simpleCondition("An R function was left early.")
+    kind <- if (inherits(condition, "interrupt")) "interrupt" else "error"
+    list(kind = kind, text = conditionMessage(condition), cause = cause)
   }
   on.exit(return(stopped()))
   result <- tryCatch(

@@ -4,15 +4,30 @@ from_python <- function(value, arguments = list()) {
   switch(value$kind,
     plain = value$value,
     argument = arguments[[value$position]],
-    vector = as.vector(value$values),
     strings = strings_from_python(value),
-    array = `dimnames<-`(value$values, if (!is.null(value$columns)) list(NULL, value$columns)),
+    array = array_from_python(value),
     factor = structure(as.vector(value$codes), levels = from_python(value$levels), class = "factor"),
     list = list_from_python(value, arguments),
     frame = frame_from_python(value, arguments),
     sparse = sparse_from_python(value),
     object = new_handle(value$value, value$class, value$callable)
   )
+}
+
+array_from_python <- function(value) {
+  values <- value$values
+  if (is.null(values)) {
+    values <- vector(value$mode, value$length)
+    dim(values) <- value$dim %||% value$length
+    bridge()$fill(value$source, values)
+  }
+  if (!identical(dim(values), value$dim)) {
+    dim(values) <- value$dim
+  }
+  if (!is.null(value$columns)) {
+    colnames(values) <- value$columns
+  }
+  values
 }
 
 strings_from_python <- function(value) {
@@ -44,7 +59,10 @@ frame_from_python <- function(value, arguments) {
 }
 
 sparse_from_python <- function(value) {
-  Matrix::sparseMatrix(
-    i = as.vector(value$i), p = as.vector(value$p), x = as.vector(value$x), dims = value$dim, index1 = FALSE
-  )
+  slots <- list_from_python(value, list())
+  matrix <- Matrix::sparseMatrix(integer(), integer(), x = double(), dims = c(0, 0))
+  for (name in names(slots)) {
+    methods::slot(matrix, name) <- slots[[name]]
+  }
+  matrix
 }

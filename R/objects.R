@@ -82,7 +82,7 @@ as.data.frame.pykeras3r_dataset <- function(x, ...) {
   call_python("to_pandas", list(x), sys.call())
 }
 
-# keras3 has its method on another generic of the same name, which ours may mask.
-evaluate_stock <- function(object, ...) {
-  if (isNamespaceLoaded("keras3")) keras3::evaluate(object, ...) else evaluate.pykeras3r_model(object, ...)
-}
+# evaluate() is a plain function: the generic in generics calls its model `x`, and so would take
+# `evaluate(model, x = texts)` for a call on the texts. These serve whoever has such a generic attached.
+generics_evaluate <- function(x, ...) evaluate(x, ...)
+tensorflow_evaluate <- function(object, ...) evaluate(object, ...)

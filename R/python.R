@@ -41,6 +41,7 @@ bridge <- function() {
       stop(complain() %||% conditionMessage(error), call. = FALSE)
     })
     session$bridge <- module$connect(as.list(python_requirements), python_versions, python, R.home())
+    reg.finalizer(session, function(session) session$bridge$clean_up(), onexit = TRUE)
   }
   session$bridge
 }

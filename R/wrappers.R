@@ -6,7 +6,7 @@ python_requirements <- c(
   "charset-normalizer>=3.4", "h5py>=3.11", "keras>=3.16,<4", "matplotlib>=3.9",
   "numba>=0.61", "numpy>=2.0", "openpyxl>=3.1", "pandas>=2.2", "platformdirs>=4",
   "pyarrow>=21", "rich>=14", "scikit-learn>=1.6", "scipy>=1.13", "sentencepiece>=0.2.1",
-  "tensorflow>=2.20", "typer>=0.16"
+  "tensorflow>=2.20", "threadpoolctl>=3.5", "typer>=0.35"
 )
 
 adapt <- function(object, data, ..., batch_size = NULL, steps = NULL) {
@@ -164,7 +164,7 @@ decode_tokens <- function(object, ids, ..., index_from = 3) {
   forward("decode_tokens")
 }
 
-evaluate.pykeras3r_model <- function(
+evaluate <- function(
   object, x, y = NULL, ..., batch_size = NULL, verbose = "auto", sample_weight = NULL,
   steps = NULL
 ) {
@@ -173,6 +173,10 @@ evaluate.pykeras3r_model <- function(
 
 explain_text <- function(model, x, ..., label = NULL) {
   forward("explain_text")
+}
+
+export_savedmodel <- function(object, export_dir_base) {
+  forward("export_savedmodel")
 }
 
 fit.pykeras3r_model <- function(

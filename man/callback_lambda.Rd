@@ -26,5 +26,6 @@ callback_lambda(
 A \code{keras.callbacks.LambdaCallback}.
 }
 \examples{
-callbacks <- list(callback_lambda(on_epoch_end = function(epoch, logs) message(epoch, ": ", logs$loss)))
+report <- function(epoch, logs) message(epoch, ": ", logs$loss)
+callbacks <- list(callback_lambda(on_epoch_end = report))
 }

@@ -41,5 +41,6 @@ layer_conv_1d(
 The layer, or \code{object} with the layer added.
 }
 \examples{
-keras_input(shape = c(20, 8)) |> layer_conv_1d(filters = 16, kernel_size = 3, activation = "relu")
+keras_input(shape = c(20, 8)) |>
+  layer_conv_1d(filters = 16, kernel_size = 3, activation = "relu")
 }

@@ -25,7 +25,7 @@ text_dataset(
 A Dataset.
 }
 \examples{
-reviews <- data.frame(review = c("Warm and funny.", "Far too long."), verdict = factor(c("good", "bad")))
+reviews <- data.frame(review = c("Warm and funny.", "Far too long."), verdict = c("good", "bad"))
 text_dataset(reviews, text = "review", label = "verdict")
 text_dataset(reviews$review, reviews$verdict)
 }

@@ -20,7 +20,7 @@ writeLines(c("Warm and funny.", "Far too long."), path)
 as.data.frame(text_line_dataset(path))
 
 ## text_dataset
-reviews <- data.frame(review = c("Warm and funny.", "Far too long."), verdict = factor(c("good", "bad")))
+reviews <- data.frame(review = c("Warm and funny.", "Far too long."), verdict = c("good", "bad"))
 text_dataset(reviews, text = "review", label = "verdict")
 text_dataset(reviews$review, reviews$verdict)
 
@@ -130,8 +130,9 @@ keras_input(shape = 8) |> layer_reshape(c(4, 2))
 ## layer_*dropout*, layer_gaussian_noise
 keras_input(shape = c(20, 8)) |> NAME(0.2)
 
-## layer_*conv_1d
-keras_input(shape = c(20, 8)) |> NAME(filters = 16, kernel_size = 3, activation = "relu")
+## layer_conv_1d, layer_separable_conv_1d
+keras_input(shape = c(20, 8)) |>
+  NAME(filters = 16, kernel_size = 3, activation = "relu")
 
 ## layer_lstm, layer_gru, layer_simple_rnn
 keras_input(shape = c(20, 8)) |> NAME(units = 16)
@@ -182,7 +183,8 @@ callbacks <- list(NAME(tempfile()))
 callbacks <- list(callback_learning_rate_scheduler(function(epoch, learning_rate) 0.01 / epoch))
 
 ## callback_lambda
-callbacks <- list(callback_lambda(on_epoch_end = function(epoch, logs) message(epoch, ": ", logs$loss)))
+report <- function(epoch, logs) message(epoch, ": ", logs$loss)
+callbacks <- list(callback_lambda(on_epoch_end = report))
 
 ## callback_early_stopping, callback_reduce_lr_on_plateau
 callbacks <- list(NAME(monitor = "val_loss", patience = 2))
@@ -244,5 +246,5 @@ load_model(path) |> classify("Warm and funny.")
 ## export_savedmodel
 reviews <- text_dataset_sample()
 vectorizer <- layer_text_vectorization(output_mode = "multi_hot") |> adapt(reviews)
-model <- keras_model_sequential() |> vectorizer() |> layer_dense(1, activation = "sigmoid") |> compile()
-model |> fit(reviews) |> export_savedmodel(tempfile())
+model <- keras_model_sequential() |> vectorizer() |> layer_dense(1, activation = "sigmoid")
+model |> compile() |> fit(reviews) |> export_savedmodel(tempfile())

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pykeras3r
 
-METHODS = ("compile", "evaluate", "fit", "predict", "summary")  # of generics that R already has
+METHODS = ("compile", "fit", "predict", "summary")  # of generics that R already has
 WRITTEN_BY_HAND = ("plot", "to_pandas")  # as methods of plot() and as.data.frame()
 WIDTH = 100
 

@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import ctypes
 import inspect
 import io
+import os
 import re
 import signal
 import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import pykeras3r
 from pykeras3r._core import console, seeds
 from pykeras3r._model.backend import load_keras
-from pykeras3r._r import snapshots
+from pykeras3r._r import arrays, snapshots
 from pykeras3r._r.arguments import RError, bind, from_r
 from pykeras3r._r.finishing import finish
 from pykeras3r._r.needs import complaint
 from pykeras3r._r.results import for_r
-from pykeras3r._r.spelling import in_r
+from pykeras3r._r.spelling import code_in_r, in_r
 from pykeras3r._r.values import Described
 
 _PRINTING = ("summary",)  # what these print is their result, not a note
@@ -32,11 +35,18 @@ _INVISIBLE = ("fit", "save_model", "export_savedmodel")
 def connect(requirements: list[str], python_versions: str, python: str, r_home: str) -> dict[str, Any]:
     """The functions that R/ calls, by name."""
     bridge = _Bridge(lambda: complaint(requirements, python_versions, python))
+    patterns = ("lib/libR.so", "lib/libR.dylib", "bin/*/R.dll")
+    library = ctypes.PyDLL(next((str(path) for p in patterns for path in Path(r_home).glob(p)), None))
+    if under_rpy2 := "rpy2.rinterface" in sys.modules:
+        _end_before_rpy2(library)
     return {
         "call": bridge.call,
-        "attach_snapshot": snapshots.LazyLists(r_home).attach,
+        "attach_snapshot": snapshots.LazyLists(library).attach,
+        "fill": arrays.fill,
         "dump": snapshots.dump,
         "restore": snapshots.restore,
+        # R leaves without shutting Python down, which would leave its temporary files behind.
+        "clean_up": lambda: None if under_rpy2 else atexit._run_exitfuncs(),
         "follow_seed": _follow_seed,
         "tensorflow": _tensorflow,
         "run": lambda layer, /, *args, **kwargs: layer(*args, **kwargs),
@@ -56,9 +66,10 @@ class _Bridge:
         self, target: Any, names: list[str], described: list[Described], relay: Any, watched: bool
     ) -> dict[str, Any]:
         name = target if isinstance(target, str) else ""
-        console.watched, kwargs = watched, {}
+        console.watched = watched
+        kwargs: dict[str, Any] = {}
         prints = name in _PRINTING
-        notes = _Notes(lambda line: from_r(relay(line if prints else in_r(line), prints), "note"))
+        notes = _Notes(lambda line: from_r(relay(line if prints else code_in_r(line), prints), "note"))
         reply: dict[str, Any]
         with warnings.catch_warnings(record=True) as caught, _same_ctrl_c_after():
             warnings.simplefilter("default", UserWarning)
@@ -117,7 +128,7 @@ class _Notes(io.TextIOBase):
 
     @contextlib.contextmanager
     def of_stdout(self) -> Iterator[None]:
-        with contextlib.redirect_stdout(self):  # type: ignore[type-var]
+        with contextlib.redirect_stdout(self):
             yield
         self.write("\n")
 
@@ -132,6 +143,12 @@ def _same_ctrl_c_after() -> Iterator[None]:
         yield
     finally:
         api.PyOS_setsig(signal.SIGINT, handler)
+
+
+def _end_before_rpy2(library: ctypes.PyDLL) -> None:
+    """At exit, reticulate would hang for the GIL, or go on polling an R that rpy2 has shut down."""
+    os.environ["RETICULATE_ENABLE_PYTHON_FINALIZER"] = "true"
+    atexit.register(library.R_RunExitFinalizers)
 
 
 def _follow_seed(seed: int) -> None:

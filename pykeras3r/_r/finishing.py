@@ -16,8 +16,8 @@ def finish(name: str, result: Described, names: list[str], arguments: dict[str, 
     """Complete the description of what the public function `name` returned."""
     if name == "evaluate":
         return result | {"class": ["pykeras3r_scores", "list"]}
-    if name == "predict" and result["values"].ndim == 2:
-        return result | {"columns": _output_names(arguments["object"], result["values"].shape[1])}
+    if name == "predict" and len(result["dim"] or ()) == 2:
+        return result | {"columns": _output_names(arguments["object"], result["dim"][1])}
     if name == "classify" and isinstance(arguments.get("x"), pa.Table):
         sources = list(map(kept_name, arguments["x"].column_names))
         kept = result["columns"]["names"][: -len(RESULT_COLUMNS)]

@@ -1,4 +1,7 @@
-"""What the Python that R uses lacks. R also runs this file by itself, on any Python, so it imports only the standard library."""
+"""What the Python that R uses lacks.
+
+R also runs this file by itself, on any Python, so it imports only the standard library.
+"""
 
 from __future__ import annotations
 

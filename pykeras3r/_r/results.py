@@ -12,10 +12,8 @@ from pykeras3r._core.checks import is_instance
 from pykeras3r._data.rows import is_sparse
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._model.training.history import History
+from pykeras3r._r.arrays import LARGEST_INTEGER, numbers_for_r
 from pykeras3r._r.values import Described
-
-_NA_REAL = np.array(0x7FF80000000007A2, np.uint64).view(np.float64)  # the NaN that R reads as NA
-_LARGEST_INTEGER = 2**31 - 1
 
 
 def for_r(value: Any, given: Sequence[Any] = ()) -> Described:
@@ -24,7 +22,7 @@ def for_r(value: Any, given: Sequence[Any] = ()) -> Described:
     if isinstance(value, str):
         return _strings([value])
     if value is None or isinstance(value, int | float):
-        return plain(float(value) if type(value) is int and abs(value) > _LARGEST_INTEGER else value)
+        return plain(float(value) if type(value) is int and abs(value) > LARGEST_INTEGER else value)
     for position, argument in enumerate(given, 1):
         if value is argument:
             return {"kind": "argument", "position": position}
@@ -38,9 +36,7 @@ def for_r(value: Any, given: Sequence[Any] = ()) -> Described:
     if isinstance(value, np.ndarray):
         return _array(value)
     if is_sparse(value):
-        columns = value.tocsc().sorted_indices()
-        parts = {"x": columns.data.astype(float), "i": columns.indices, "p": columns.indptr}
-        return {"kind": "sparse", "dim": list(map(int, value.shape)), **parts}
+        return _sparse(value)
     if is_instance(value, "pandas", "DataFrame"):
         return _frame(value)
     if is_instance(value, "pandas", "Series"):
@@ -89,22 +85,28 @@ def _sequence(items: Sequence[Any], given: Sequence[Any] = ()) -> Described:
 
 
 def _array(values: np.ndarray) -> Described:
-    if values.dtype.kind not in "biuf":
-        described = _sequence(values.ravel("F").tolist())
-        return described | {"dim": list(values.shape)} if values.ndim > 1 else described
-    if values.dtype.kind == "f":
-        values = values.astype(np.float64, "F")
-        values[np.isnan(values)] = _NA_REAL
-    elif values.dtype != bool:
-        fits = -_LARGEST_INTEGER <= values.min(initial=0) and values.max(initial=0) <= _LARGEST_INTEGER
-        values = values.astype(np.int32 if fits else np.float64, "F")
-    return {"kind": "array" if values.ndim > 1 else "vector", "values": values}
+    if values.dtype.kind in "biuf":
+        return numbers_for_r(values)
+    described = _sequence(values.ravel("F").tolist())
+    return described | {"dim": list(values.shape)} if values.ndim > 1 else described
+
+
+def _sparse(matrix: Any) -> Described:
+    columns = matrix.tocsc()
+    columns.sort_indices()
+    slots = {
+        "x": numbers_for_r(columns.data, "double"),
+        "i": numbers_for_r(columns.indices),
+        "p": numbers_for_r(columns.indptr),
+        "Dim": for_r(matrix.shape),
+    }
+    return named(slots) | {"kind": "sparse"}
 
 
 def _column(series: Any) -> Described:
     if series.dtype == "category":
         codes = series.cat.codes.to_numpy().astype(np.int32) + 1
-        codes[codes == 0] = -_LARGEST_INTEGER - 1  # R's integer NA
+        codes[codes == 0] = -LARGEST_INTEGER - 1  # R's integer NA
         return {"kind": "factor", "codes": codes, "levels": _strings(map(label_text, series.cat.categories))}
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biuf":
         return _array(series.to_numpy())

@@ -10,7 +10,6 @@ from __future__ import annotations
 import ctypes
 import pickle
 import sys
-from pathlib import Path
 from typing import Any
 
 _SEXP = ctypes.c_void_p
@@ -21,10 +20,8 @@ _ELEMENT = ctypes.CFUNCTYPE(_SEXP, _SEXP, ctypes.c_ssize_t)
 class LazyLists:
     """Makes R lists of one element, which is the value of an R call at the moment of reading."""
 
-    def __init__(self, r_home: str) -> None:
-        patterns = ("lib/libR.so", "lib/libR.dylib", "bin/*/R.dll")
-        libraries = (str(path) for pattern in patterns for path in Path(r_home).glob(pattern))
-        self._library = ctypes.PyDLL(next(libraries, None))
+    def __init__(self, library: ctypes.PyDLL) -> None:
+        self._library = library
         self._null = _SEXP.in_dll(self._library, "R_NilValue").value
         self._class = self._r("R_make_altlist_class", b"snapshot", b"pykeras3r", None)
         self._methods = _LENGTH(lambda _: 1), _ELEMENT(self._element)  # R holds only their addresses

@@ -34,7 +34,7 @@ def strings(value: Described, argument: str = "names") -> pa.Array:
 
 
 def names(value: Described | None) -> list[Any] | None:
-    return value and strings(value).to_pylist()
+    return strings(value).to_pylist() if value else None
 
 
 def numbers(value: Described) -> list[Any]:
@@ -46,7 +46,7 @@ def numbers(value: Described) -> list[Any]:
     filled = np.where(missing, 0, values)
     if ((np.abs(filled) < 2**53) & (filled == np.floor(filled))).all():
         filled = filled.astype(bool if value["type"] == "logical" else np.int64)
-    return np.where(missing, None, filled).tolist() if missing.any() else filled.tolist()
+    return np.ma.array(filled, mask=missing).tolist() if missing.any() else filled.tolist()
 
 
 def vector(value: Described, argument: str) -> list[Any]:

@@ -21,8 +21,18 @@ test_that("a vectorizer gives an integer matrix, a list of rows or a dgCMatrix",
   expect_identical(decode_tokens(list(the = 1, film = 2), c(1, 4, 5)), "<start> the film")
 })
 
+test_that("large results arrive whole, with NA in its place", {
+  texts <- rep(c("a b", "c", NA), 30000)
+  expect_identical(given_vectorizer()(texts), rbind(2:3, c(4L, 0L), 0L)[rep(1:3, 30000), ])
+  bags <- given_vectorizer(output_mode = "count", sparse = TRUE)(texts)
+  expect_true(methods::validObject(bags))
+  expect_identical(Matrix::colSums(bags), c(0, 30000, 30000, 30000))
+  outputs <- predict(linear_model(), texts)
+  expect_identical(is.na(outputs[, 3]) & !is.nan(outputs[, 3]), is.na(texts))
+})
+
 test_that("pairs unpack", {
-  c(train, test) %<-% split_dataset(text_dataset(pets, batch_size = 6), right_size = 0.25)
+  c(train, test) %<-% split_dataset(text_dataset_sample(200), right_size = 0.25)
   expect_identical(c(length(train), length(test)), c(3L, 1L))
   c(texts, labels) %<-% iter_next(as_iterator(text_dataset(pets, batch_size = 2)))
   expect_identical(texts[[2]], pets$text[2])
@@ -39,18 +49,22 @@ test_that("dataset_imdb() gives lists of integer vectors", {
   c(c(x, y), test) %<-% imdb
   expect_identical(x, imdb$train$x)
   expect_identical(lapply(x, head, 3), rep(list(c(1L, 4L, 4L)), 2))
-  expect_identical(decode_tokens(dataset_imdb_word_index(folder), x[[which(y == 1)]]), "<start> film film pos")
+  index <- dataset_imdb_word_index(folder)
+  expect_identical(decode_tokens(index, x[[which(y == 1)]]), "<start> film film pos")
 })
 
 test_that("evaluate() gives a named list", {
   scores <- evaluate(pet_model(), text_dataset(pets))
+  expect_identical(evaluate(pet_model(), x = pets$text, y = pets$label), scores)
+  expect_identical(generics::evaluate(pet_model(), pets$text, pets$label), scores)
   expect_type(scores, "list")
   expect_named(scores, c("accuracy", "loss"), ignore.order = TRUE)
 })
 
 test_that("a history lines its scores up with its epochs, and stands in for its model", {
   model <- bag_model()
-  history <- quiet_fit(model, text_dataset(pets), epochs = 2, validation_split = 0.25, validation_freq = 2)
+  dataset <- text_dataset(pets)
+  history <- quiet_fit(model, dataset, epochs = 2, validation_data = dataset, validation_freq = 2)
   expect_identical(history$model, model)
   expect_identical(is.na(history$metrics$val_loss), c(TRUE, FALSE))
   expect_identical(predict(history, "purrs"), predict(model, "purrs"))

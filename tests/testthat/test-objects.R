@@ -68,7 +68,8 @@ test_that("a workspace and the knitr cache give a model back", {
 test_that("a callr worker takes a model, and hands one back", {
   model <- linear_model()
   work <- function(model, pets) {
-    list(outputs = predict(model, pets$text), model = generics::fit(pykeras3r::text_classifier(), pets$text, pets$label))
+    history <- generics::fit(pykeras3r::text_classifier(), pets$text, pets$label)
+    list(outputs = predict(model, pets$text), model = history$model)
   }
   result <- in_new_r(work, model, pets)
   expect_equal(result$outputs, predict(model, pets$text))

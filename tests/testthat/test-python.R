@@ -49,7 +49,8 @@ test_that("keras3 and this package work side by side", {
   stock <- keras3::keras_model_sequential(2) |> keras3::layer_dense(1, activation = "sigmoid")
   compile(stock, optimizer = optimizer_adam(), loss = "binary_crossentropy")
   expect_length(fit(stock, diag(2), c(0, 1), verbose = 0)$metrics$loss, 1)
-  expect_equal(evaluate(stock, diag(2), c(0, 1), verbose = 0), keras3::evaluate(stock, diag(2), c(0, 1), verbose = 0))
+  theirs <- keras3::evaluate(stock, diag(2), c(0, 1), verbose = 0)
+  expect_equal(evaluate(stock, diag(2), c(0, 1))$loss, theirs$loss, tolerance = 1e-5)
   expect_identical(nrow(classify(stock, diag(2))), 2L)
 
   ours <- keras_model_sequential(2, layers = list(keras3::layer_dense(units = 1, activation = "sigmoid")))

@@ -3,7 +3,7 @@ test_that("set.seed() makes a run repeatable", {
     set.seed(seed)
     rows <- sample(nrow(pets), 18)
     model <- bag_model()
-    quiet_fit(model, pets$text[rows], pets$label[rows], batch_size = 4, validation_split = 0.2)
+    quiet_fit(model, paste(pets$text[rows], rows), pets$label[rows], batch_size = 4, validation_split = 0.2)
     predict(model, "purrs")
   }
   first <- run(1)
@@ -35,7 +35,8 @@ test_that("two reads of a folder split it alike, whatever R draws between them",
   }
   read <- function(subset) {
     runif(1)
-    as.data.frame(text_dataset_from_directory(folder, validation_split = 0.5, subset = subset, verbose = FALSE))
+    text_dataset_from_directory(folder, validation_split = 0.5, subset = subset, verbose = FALSE) |>
+      as.data.frame()
   }
   expect_length(union(read("training")$text, read("validation")$text), 20)
 })

@@ -49,8 +49,8 @@ test_that("texts come in every shape that R has", {
   expected <- c("a b", "caf\u00e9")
   given <- c("A B", "CAF\u00c9")
   shapes <- list(
-    given, matrix(given), array(given), factor(given), as.list(given), I(given), c(x = given[1], y = given[2]),
-    list(x = given[1], y = given[2]), iconv(given, "UTF-8", "latin1"), data.frame(given),
+    given, matrix(given), array(given), factor(given), as.list(given), I(given), iconv(given, "UTF-8", "latin1"),
+    c(x = given[1], y = given[2]), list(x = given[1], y = given[2]), data.frame(given),
     data.frame(text = I(as.list(given)))
   )
   for (x in shapes) {
@@ -111,16 +111,15 @@ test_that("positions count from 1", {
   expect_identical(dim(op_expand_dims(c("a", "b"), -1)), c(2L, 1L))
   path <- withr::local_tempfile(fileext = ".csv")
   write.csv(pets[2:1], path, row.names = FALSE)
-  expect_identical(as.data.frame(text_dataset_from_file(path, text = 2, label = 1))$text, pets$text)
+  expect_message(dataset <- text_dataset_from_file(path, text = 2, label = 1), "24 rows")
+  expect_identical(as.data.frame(dataset)$text, pets$text)
 })
 
 test_that("callbacks and schedules count epochs from 1", {
   seen <- list()
-  callbacks <- list(
-    callback_learning_rate_scheduler(function(epoch) epoch),
-    callback_lambda(on_epoch_end = function(epoch, logs) seen[[length(seen) + 1]] <<- c(epoch, logs$learning_rate))
-  )
-  history <- quiet_fit(bag_model(), pets$text, pets$label, initial_epoch = 2, epochs = 3, callbacks = callbacks)
+  note <- function(epoch, logs) seen[[length(seen) + 1]] <<- c(epoch, logs$learning_rate)
+  callbacks <- list(callback_learning_rate_scheduler(\(epoch) epoch), callback_lambda(on_epoch_end = note))
+  history <- quiet_fit(bag_model(), text_dataset(pets), initial_epoch = 2, epochs = 3, callbacks = callbacks)
   expect_identical(history$epoch, 2:3)
   expect_equal(seen, list(c(2, 2), c(3, 3)))
 })

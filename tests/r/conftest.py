@@ -1,0 +1,66 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def run(*command, cwd=None, **environment):
+    result = subprocess.run(
+        list(map(str, command)),
+        capture_output=True,
+        text=True,
+        timeout=300,
+        cwd=cwd,
+        env=os.environ | environment,
+    )
+    assert result.returncode == 0, result.stdout[-2000:] + result.stderr[-3000:]
+    return result.stdout
+
+
+@pytest.fixture(scope="session")
+def r_library(tmp_path_factory):
+    """The R package, built into a tarball and installed outside the checkout."""
+    if not shutil.which("Rscript"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs R on the PATH: see tools/find_r.sh")
+    folder = tmp_path_factory.mktemp("r")
+    run(ROOT / "tools/build_r.sh", folder)
+    return folder / "library"
+
+
+@pytest.fixture(scope="session")
+def r_variables(r_library):
+    return {"R_LIBS": str(r_library), "RETICULATE_PYTHON": sys.executable, "RPY2_CFFI_MODE": "ABI"}
+
+
+@pytest.fixture(scope="session")
+def run_r(r_variables, tmp_path_factory):
+    """Runs Rscript in an empty folder and returns what it printed."""
+
+    def run_script(*arguments, **environment):
+        return run("Rscript", *arguments, cwd=tmp_path_factory.mktemp("run"), **r_variables | environment)
+
+    return run_script
+
+
+@pytest.fixture(scope="session")
+def source_repository(tmp_path_factory):
+    """A git repository of the working tree, so that uncommitted changes are tested too."""
+    folder = tmp_path_factory.mktemp("repository")
+    git = [
+        "git",
+        f"--git-dir={folder}",
+        f"--work-tree={ROOT}",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example",
+    ]
+    run("git", "init", "--bare", folder)
+    run(*git, "add", ".", cwd=ROOT)
+    run(*git, "commit", "-m", "Working tree", cwd=ROOT)
+    return folder
