@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from pykeras3r._classifier.scoring import Answers, score
-from pykeras3r._classifier.task import Task, labelled
+from pykeras3r._classifier.scoring import score
+from pykeras3r._classifier.task import Task
 from pykeras3r._core import limits
 from pykeras3r._core.checks import describe, invalid, listing, one_of, whole_or_none
 from pykeras3r._core.console import note, warn
 from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.labelled import labelled
 from pykeras3r._data.rows import Rows
 from pykeras3r._data.splits import hold_out, strata_of
+from pykeras3r._model.answers import Answers
 from pykeras3r._model.text_model import Batch, TextModel
 from pykeras3r._model.training.history import History
 from pykeras3r._model.training.plan import Plan

@@ -10,12 +10,13 @@ import numpy as np
 
 from pykeras3r._classifier.folds import assign_folds
 from pykeras3r._classifier.scoring import chance_of, in_classes, score
-from pykeras3r._classifier.task import Task, labelled
+from pykeras3r._classifier.task import Task
 from pykeras3r._core.checks import invalid, whole
 from pykeras3r._core.console import progress
 from pykeras3r._core.seeds import fresh_seed
 from pykeras3r._data.convert import label_column
 from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.labelled import labelled
 from pykeras3r._data.labels import Labels
 from pykeras3r._data.memory import as_dataset
 from pykeras3r._model.prediction import decide

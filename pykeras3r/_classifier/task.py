@@ -1,16 +1,13 @@
-"""Labelled rows, checked, and what their labels ask of a model."""
+"""What a dataset's labels ask of a model."""
 
 from __future__ import annotations
 
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from pykeras3r._core.checks import listing, row_numbers
-from pykeras3r._core.texts import is_missing
+from pykeras3r._core.checks import listing
 from pykeras3r._data.labels import Labels
-from pykeras3r._data.rows import Rows
 from pykeras3r._model.classes import match_classes
 
 
@@ -40,30 +37,3 @@ class Task(NamedTuple):
     def targets(self) -> np.ndarray:
         """Whether each output unit should fire for each text."""
         return np.ascontiguousarray(self.labels.indicators()[:, -self.units :], bool)
-
-
-def class_labels(values: Any, argument: str) -> Labels:
-    """`values`, if they are a class, or a set of classes, for every row."""
-    if values is None:
-        raise ValueError(f"`{argument}` has no labels. Pass `y`, or a dataset of texts and labels.")
-    if not isinstance(values, Labels):
-        raise ValueError(
-            f"The labels of `{argument}` are scores such as {values.max():g}, not classes. "
-            "Use strings, booleans or whole numbers."
-        )
-    values.check_complete(argument)
-    return values
-
-
-def check_present(missing: np.ndarray, argument: str) -> None:
-    if not len(missing):
-        raise ValueError(f"`{argument}` has no rows. Pass at least one text.")
-    if missing.any():
-        rows = row_numbers(np.flatnonzero(missing))
-        raise ValueError(f"`{argument}` has no text in {rows}. Fill or drop such rows.")
-
-
-def labelled(rows: Rows, argument: str) -> Rows:
-    """`rows`, if each has an input and a label."""
-    check_present(is_missing(rows.x) if rows.has_texts else np.zeros(len(rows), bool), argument)
-    return replace(rows, y=class_labels(rows.y, argument))

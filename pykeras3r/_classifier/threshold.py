@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from pykeras3r._classifier.scoring import Answers
 from pykeras3r._core.checks import share
 from pykeras3r._core.console import note, warn
 from pykeras3r._data.memory import as_dataset
+from pykeras3r._model.answers import Answers
 from pykeras3r._model.subject import MODEL, as_model
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import verb

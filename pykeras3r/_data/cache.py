@@ -7,6 +7,7 @@ import pickle
 import tempfile
 import weakref
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from pykeras3r._pipe import verb
 
 
 class _DiskList:
-    """Rows in a file that only this object reads, and that goes when it does."""
+    """A list in a file that only this object reads, and that goes when it does."""
 
     def __init__(self, prefix: Path) -> None:
         prefix.parent.mkdir(parents=True, exist_ok=True)
@@ -27,12 +28,11 @@ class _DiskList:
         self._starts: list[int] = []
         weakref.finalize(self, self._file.close)
 
-    def append(self, rows: Rows) -> None:
+    def append(self, item: Any) -> None:
         self._starts.append(self._file.seek(0, os.SEEK_END))
-        # A slice of an Arrow array would bring its whole buffer along.
-        pickle.dump(rows[np.arange(len(rows))], self._file)
+        pickle.dump(item, self._file)
 
-    def __iter__(self) -> Iterator[Rows]:
+    def __iter__(self) -> Iterator[Any]:
         for start in self._starts:
             self._file.seek(start)
             yield pickle.load(self._file)
@@ -63,12 +63,22 @@ def dataset_cache(dataset: Dataset, filename: str | os.PathLike[str] | None = No
         nonlocal kept, stamps
         before = stamp()
         if kept is not None and before == stamps:
-            yield from kept
+            for rows, dtype in kept:
+                yield rows if dtype is None else replace(rows, x=rows.x.astype(dtype))
             return
         store: Any = _DiskList(Path(filename).expanduser()) if filename else []
         for rows in source.chunks():
-            store.append(rows)
+            store.append(_narrowed(rows))
             yield rows
         kept, stamps = store, stamp() | before
 
     return source.reading(read, source.known)
+
+
+def _narrowed(rows: Rows) -> tuple[Rows, Any]:
+    """The rows in little memory, and the type to give their numbers back in. Ids rarely need 64 bits."""
+    x = rows.x
+    if isinstance(x, np.ndarray) and x.dtype.kind in "iu" and x.min(initial=0) >= 0:
+        return replace(rows, x=x.astype(np.min_scalar_type(x.max(initial=0)))), x.dtype
+    # A slice of an Arrow array would keep its whole buffer.
+    return rows[np.arange(len(rows))] if rows.has_texts else rows, None

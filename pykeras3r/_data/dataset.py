@@ -16,7 +16,7 @@ from pykeras3r._data.labels import Labels, Name, shared_names
 from pykeras3r._data.rows import Rows, concatenate_columns
 
 _PIECE_ROWS = 2**15
-_PIECE_BYTES = 2**24
+_PIECE_BYTES = 2**23
 
 
 class Facts(NamedTuple):

@@ -12,7 +12,7 @@ import pyarrow as pa
 from pykeras3r._core.checks import describe, invalid
 from pykeras3r._core.ids import as_rows
 from pykeras3r._core.ragged import Ragged
-from pykeras3r._core.texts import as_texts, is_frame, native
+from pykeras3r._core.texts import as_texts, is_frame, is_missing, native
 from pykeras3r._data.label_input import as_labels
 from pykeras3r._data.labels import Labels, concatenate_labels
 
@@ -55,6 +55,11 @@ class Rows:
     @property
     def has_texts(self) -> bool:
         return isinstance(self.x, pa.Array)
+
+    @property
+    def missing(self) -> np.ndarray:
+        """Whether each row lacks its text."""
+        return is_missing(self.x) if self.has_texts else np.zeros(len(self), bool)
 
     @property
     def size(self) -> int:

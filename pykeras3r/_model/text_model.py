@@ -13,7 +13,7 @@ from pykeras3r._core.checks import describe, listing
 from pykeras3r._core.console import progress
 from pykeras3r._core.ids import as_ids, as_rows
 from pykeras3r._core.ragged import Ragged
-from pykeras3r._core.texts import is_missing, text_chunks
+from pykeras3r._core.texts import text_chunks
 from pykeras3r._core.threads import in_parallel
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.labels import Labels, Name
@@ -131,8 +131,7 @@ class TextModel:
     def outputs(self, rows: Rows, batch: Batch, batch_size: int | None = None) -> np.ndarray:
         """The network's outputs; NaN where a text is missing."""
         outputs = self.network.outputs(batch.features, batch.length, batch_size)
-        if rows.has_texts and rows.x.null_count:
-            outputs[is_missing(rows.x)] = np.nan
+        outputs[rows.missing] = np.nan
         return outputs
 
     def predict(self, dataset: Dataset, batch_size: int | None = None) -> np.ndarray:

@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pykeras3r._core import limits
-from pykeras3r._core.checks import one_of, row_numbers
+from pykeras3r._core.checks import one_of
 from pykeras3r._data.labels import Labels
 from pykeras3r._data.memory import as_dataset
-from pykeras3r._data.rows import concatenate_columns
-from pykeras3r._model.classes import match_classes
-from pykeras3r._model.prediction import decide
+from pykeras3r._model.answers import Answers
 from pykeras3r._model.subject import MODEL, as_model
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import verb
@@ -91,25 +89,8 @@ def classification_report(object: TextModel, x: Any, y: Any = None) -> pd.DataFr
 
 def _truth_and_answers(model: TextModel, x: Any, y: Any) -> tuple[Labels, np.ndarray]:
     """The true labels and the model's, both as positions in its classes."""
-    given, answered = [], []
-    for rows, batch in model.encoded(as_dataset(x, y), "Classifying"):
-        if not len(rows):
-            continue
-        if rows.y is None:
-            raise ValueError("`x` has no labels. Pass `y`, or a dataset of texts and labels.")
-        given.append(rows.y)
-        answered.append(decide(model, model.probabilities(model.outputs(rows, batch)), batch.known).labels)
-    if not given:
-        raise ValueError("`x` has no rows. Pass at least one text.")
-    truth, answers = concatenate_columns(given), concatenate_columns(answered)
-    if not isinstance(truth, Labels):
-        raise ValueError("The labels are fractions, not classes. Round them, or use evaluate().")
-    truth.check_complete("x")
-    if len(absent := np.flatnonzero(answers.missing)):
-        raise ValueError(
-            f"The model has no answer for {row_numbers(absent)} of `x`. Fill or drop rows without a text."
-        )
-    return match_classes(truth, model.classes_for(truth)[0], model.multi_label), answers.codes
+    answers = Answers.of(model, as_dataset(x, y), "x")
+    return answers.given, answers.decisions.labels.codes
 
 
 def _ratio(part: np.ndarray, whole: np.ndarray, otherwise: Any) -> np.ndarray:

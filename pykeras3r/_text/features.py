@@ -93,7 +93,7 @@ class Features:
         for unit, table in self.tables.items():
             tokens = _units(words, unit)
             begins, ends = tokens.spans.T
-            word = words.spans[:, 0].searchsorted(begins, "right") - 1
+            word = np.asarray(words.spans[:, 0].searchsorted(begins, "right") - 1)
             closes_text = tokens.offsets[1:][np.diff(tokens.offsets) > 0] - 1
             word[closes_text] = word[closes_text - 1]
             for (pattern, ids), start in zip(table.ids(tokens).items(), starts, strict=False):
@@ -142,7 +142,8 @@ class Features:
         return f"<Features: {self.describe()}>"
 
     def _columns(self, words: Tokens) -> tuple[Ragged, np.ndarray]:
-        ids, offsets = [], []
+        ids: list[np.ndarray] = []
+        offsets: list[np.ndarray] = []
         for unit, table in self.tables.items():
             tokens = _units(words, unit)
             ids += table.ids(tokens).values()

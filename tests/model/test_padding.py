@@ -82,7 +82,7 @@ def stock_outputs(keras, model, texts, width):
 )
 def test_answers_equal_the_stock_networks_in_any_batch(keras, text_model, texts, name, length):
     model = text_model((OPEN_ENDED | FIXED)[name], length)
-    together = k.predict(model, texts)
+    together = k.predict(model, texts * 4)[: len(texts)]  # enough ids for the quick ways of large batches
     np.testing.assert_allclose(together, stock_outputs(keras, model, texts, length or 150), atol=1e-5)
     np.testing.assert_allclose(k.predict(model, texts[::-1], batch_size=1)[::-1], together, atol=1e-5)
     assert np.isfinite(k.predict(model, ["", "!!!"])).all()

@@ -58,12 +58,12 @@ def test_ids_and_raw_text_give_the_same_scores_and_class_names():
 def test_training_gives_the_weights_and_scores_that_stock_keras_does(
     keras, text_model, sample, optimizer, middle
 ):
-    # The penalty makes the gradient dense. On a sparse one, stock Keras squares each use of a word.
-    embedding = k.layer_embedding(300, 4, embeddings_regularizer=k.regularizer_l2(1e-9))
-    model = text_model(lambda x: x | embedding | middle() | k.layer_dense(1, "sigmoid"), 60)
+    model = text_model(lambda x: x | k.layer_embedding(300, 4) | middle() | k.layer_dense(1, "sigmoid"), 60)
     network = k.as_keras_model(model | k.compile(optimizer, "binary_crossentropy", "accuracy"))
     stock = keras.models.clone_model(network)
     stock.set_weights(network.get_weights())
+    # A penalty makes the gradient dense. On a sparse one, stock Keras squares each use of a word apart.
+    stock.weights[0].regularizer = keras.regularizers.L2(1e-20) if optimizer.startswith("adam") else None
     stock.compile(optimizer, "binary_crossentropy", metrics=["accuracy"])
     texts, y, weights = sample[0][:90], np.array(sample[1][:90]) == "pos", np.linspace(0.5, 2, 90)
     options = {"batch_size": 16, "epochs": 2, "shuffle": False, "sample_weight": weights, "verbose": 0}
@@ -73,6 +73,21 @@ def test_training_gives_the_weights_and_scores_that_stock_keras_does(
         np.testing.assert_allclose(mine, expected, atol=1e-4)
     expected = stock.evaluate(model.vectorizer(texts), y * 1.0, return_dict=True, verbose=0)
     assert k.evaluate(model, texts, y) == pytest.approx(expected, rel=1e-4)
+
+
+def test_training_changes_no_array_that_shared_the_weights(text_model, sample):
+    given = np.ones((300, 16), np.float32)
+    embedding = k.layer_embedding(300, 16, weights=given)
+    model = text_model(
+        lambda x: x | embedding | k.layer_global_max_pooling_1d() | k.layer_dense(1, "sigmoid")
+    )
+    k.fit(model | k.compile("adam"), *sample)
+    snapshot = embedding.keras_layer.embeddings.value.read_value()
+    before = np.array(snapshot)
+    k.fit(model, *sample)
+    assert (given == 1).all()
+    assert (np.array(snapshot) == before).all()
+    assert (embedding.keras_layer.get_weights()[0] != before).any()
 
 
 def test_grouping_by_length_shows_each_text_once_an_epoch(text_model):

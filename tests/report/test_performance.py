@@ -82,7 +82,7 @@ def test_number_labels_stay_numbers(oracle):
     [
         (["w0"], None, "has no labels"),
         ([], [], "has no rows"),
-        (["w0", None], ["a", "b"], "no answer for row 2"),
+        (["w0", None], ["a", "b"], "no text in row 2"),
         (["w0", "w1"], ["a", None], "no label in row 2"),
         (["w0", "w1"], ["a", "horse"], "'horse' are not among the classes"),
     ],

@@ -26,12 +26,12 @@ def operations(network: Any) -> list[Any]:
 
 
 def calls(network: Any) -> list[tuple[Any, tuple[Any, ...], dict[str, Any]]]:
-    """Every layer with its arguments, in order, with nested models opened up."""
+    """Every layer in order, nested ones too, with arguments in which a tensor is the layer that gave it."""
     found = []
 
-    def visit(layer: Any, *args: Any, **kwargs: Any) -> list[int]:
+    def visit(layer: Any, *args: Any, **kwargs: Any) -> list[Any]:
         found.append((layer, args, kwargs))
-        return any_outputs(0)
+        return any_outputs(layer)
 
     walk(network, visit, 0)
     return found

@@ -14,6 +14,7 @@ from pykeras3r._model.backend import quiet_masks
 from pykeras3r._model.network.graph import walk
 
 ON_TENSORFLOW = keras.backend.backend() == "tensorflow"
+_MANY_IDS = 4096  # in a batch, from which words repeat enough to look their filters up
 
 
 class Runner(keras.Model):
@@ -46,26 +47,19 @@ def step_function(runner: Runner, step: str) -> Callable[..., Any]:
         return method if step == "predict" else functools.partial(method, return_dict=True)
     import tensorflow as tf
 
-    from pykeras3r._model.network.tensorflow_cpu import quicker_methods
+    from pykeras3r._model.network.quick.tracing import traced_step
 
     traced: dict[tuple[Any, ...], Any] = {}
 
-    def trace(batch: tuple[np.ndarray, ...]) -> Any:
-        # Keras would trace once for each of the first few shapes; one open shape serves them all.
-        specs = [tf.TensorSpec([None, *array.shape[1:]], array.dtype) for array in batch]
-        if runner.cuts_padding:
-            specs[0] = tf.TensorSpec([None, None], batch[0].dtype)
-        method = getattr(runner, f"{step}_step")
-        function = tf.function(lambda *data: method(data), autograph=False, jit_compile=runner.jit_compile)
-        with quicker_methods(runner, step) as context:
-            return function.get_concrete_function(*specs), context
-
     def run(*batch: np.ndarray) -> Any:
-        key = (len(batch), *(array.shape[1:] for array in batch[runner.cuts_padding :]))
+        many_ids = runner.cuts_padding and step != "train" and batch[0].size >= _MANY_IDS
+        key = (len(batch), many_ids, *(array.shape[1:] for array in batch[runner.cuts_padding :]))
         if key not in traced:
-            traced[key] = trace(batch)
-        function, context = traced[key]
-        with context():
-            return function(*map(tf.constant, batch))
+            # Keras would trace once for each of the first few shapes; one open shape serves them all.
+            specs = [tf.TensorSpec([None, *array.shape[1:]], array.dtype) for array in batch]
+            if runner.cuts_padding:
+                specs[0] = tf.TensorSpec([None, None], batch[0].dtype)
+            traced[key] = traced_step(runner, step, specs, many_ids)
+        return traced[key](*batch)
 
     return run

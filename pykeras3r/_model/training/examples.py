@@ -12,8 +12,8 @@ import numpy as np
 
 from pykeras3r._core.checks import row_numbers
 from pykeras3r._core.ragged import Ragged
-from pykeras3r._core.texts import is_missing
 from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.labelled import check_present
 from pykeras3r._data.labels import Labels
 from pykeras3r._data.rows import concatenate_columns, is_sparse
 from pykeras3r._data.splits import hold_out, strata_of
@@ -90,11 +90,8 @@ class Examples:
                 labels.append(rows.y)
                 weights.append(rows.weights)
                 lengths.add(batch.length)
-                missing.append(is_missing(rows.x) if rows.has_texts else np.zeros(len(rows), bool))
-        if not labels:
-            raise ValueError(f"`{argument}` has no rows. Pass at least one text.")
-        if len(absent := np.flatnonzero(np.concatenate(missing))):
-            raise ValueError(f"`{argument}` has no text in {row_numbers(absent)}. Fill or drop such rows.")
+            missing.append(rows.missing)
+        check_present(np.concatenate(missing), argument)
         y = concatenate_columns(labels)
         if isinstance(y, Labels):
             y.check_complete(argument)

@@ -1,10 +1,9 @@
-"""Quicker ways to the same numbers, for TensorFlow on a CPU. They are swapped in while a step is traced."""
+"""An LSTM's loop over time, handed from TensorFlow to the compiled kernels."""
 
 from __future__ import annotations
 
-import contextlib
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -14,46 +13,12 @@ from threadpoolctl import ThreadpoolController
 
 from pykeras3r._model.network.graph import calls
 from pykeras3r._model.network.masks import RECURRENT
+from pykeras3r._model.network.quick import lstm_kernels
 
 
-@contextlib.contextmanager
-def quicker_methods(runner: Any, step: str) -> Iterator[Callable[[], Any]]:
-    """Swap in the quicker methods, and yield the context in which the traced step is to be run."""
-    lstms = [layer for layer in runner._flatten_layers() if _is_plain_lstm(layer)]
-    lstms = [] if _sets_a_state(runner.network) else lstms
-    swaps: list[tuple[Any, str, Any]] = [
-        (layer, "inner_loop", functools.partial(_lstm_loop, step == "train")) for layer in lstms
-    ]
-    optimizer = getattr(runner, "optimizer", None)
-    if type(optimizer) in (keras.optimizers.Adam, keras.optimizers.AdamW) and not optimizer.amsgrad:
-        swaps.append((optimizer, "update_step", _adam_step))
-    if runner.jit_compile or tf.config.list_physical_devices("GPU"):
-        swaps = lstms = []
-    for owner, name, method in swaps:
-        vars(owner)[name] = functools.partial(method, owner)
-    try:
-        yield _one_blas_thread() if lstms else contextlib.nullcontext
-    finally:
-        for owner, name, _ in swaps:
-            del vars(owner)[name]
-
-
-def _adam_step(adam: Any, gradient: Any, variable: Any, learning_rate: Any) -> None:
-    """Keras's update, in one pass over memory instead of a dozen."""
-    index = adam._get_variable_index(variable)
-    step = tf.cast(adam.iterations + 1, variable.dtype)
-    tf.raw_ops.ResourceApplyAdam(
-        var=variable.handle,
-        m=adam._momentums[index].value.handle,
-        v=adam._velocities[index].value.handle,
-        beta1_power=tf.cast(adam.beta_1, step.dtype) ** step,
-        beta2_power=tf.cast(adam.beta_2, step.dtype) ** step,
-        lr=tf.cast(learning_rate, step.dtype),
-        beta1=adam.beta_1,
-        beta2=adam.beta_2,
-        epsilon=adam.epsilon,
-        grad=tf.convert_to_tensor(gradient),
-    )
+def plain_lstms(network: Any) -> list[Any]:
+    """The LSTMs that the kernels can stand in for."""
+    return [] if _sets_a_state(network) else list(filter(_is_plain_lstm, network._flatten_layers()))
 
 
 def _sets_a_state(network: Any) -> bool:
@@ -74,7 +39,7 @@ def _is_plain_lstm(layer: Any) -> bool:
     )
 
 
-def _lstm_loop(
+def lstm_loop(
     differentiated: bool, lstm: Any, sequences: Any, initial_state: Any, mask: Any, training: bool = False
 ) -> Any:
     if training and (lstm.dropout or lstm.recurrent_dropout):
@@ -90,9 +55,7 @@ def _lstm_loop(
 
 
 def _lstm_outputs(x: Any, live: Any, weights: Any, bias: Any, differentiated: bool) -> Any:
-    from pykeras3r._model.network import lstm_kernels
-
-    traces = []  # kept on this side: as tensors they would be copied twice
+    traces: list[Any] = []  # kept on this side: as tensors they would be copied twice
 
     def forward(x: np.ndarray, live: np.ndarray, weights: np.ndarray, bias: np.ndarray) -> np.ndarray:
         outputs, trace = lstm_kernels.forward(x, live, weights, bias, differentiated)
@@ -117,7 +80,7 @@ def _lstm_outputs(x: Any, live: Any, weights: Any, bias: Any, differentiated: bo
     return run(x, weights, bias)
 
 
-def _one_blas_thread() -> Callable[[], Any]:
+def one_blas_thread() -> Callable[[], Any]:
     """TensorFlow's threads already fill the cores, and idle BLAS threads would spin beside them."""
     import scipy.linalg.cython_blas  # noqa: F401  (the library that the kernels call must be loaded to be found)
 
