@@ -81,6 +81,8 @@ def _argument(described: Described, name: str, annotation: str) -> Any:
         found = [from_r(item, name) for item in items] if items else values.vector(described, name)
         return dict(zip(values.names(described["names"]) or (), found, strict=True))
     value = from_r(described, name)
+    if kind == "python" and value is None and name in ("x", "data"):
+        raise ValueError(f"`{name}` is NULL. If it was meant to be a column, check the column's name.")
     if annotation == "Any" and name == "validation_data" and isinstance(value, list | tuple):
         return tuple([part] if isinstance(part, str | int) else part for part in value)
     if isinstance(value, pa.Array) and annotation != "Any":

@@ -26,7 +26,8 @@ _RULES = (
     (r"\bto_pandas\b", "as.data.frame"),
     (r"\blen\(", "length("),
     (r"\bndarray of shape\b", "an array of shape"),
-    (r"\b(?:Large)?StringArray\b", "character"),
+    (r"\bTable of shape\b", "a data frame of shape"),
+    (r"<function \S+ at 0x\w+>", "a function"),
 )
 
 

@@ -64,6 +64,7 @@ test_that("vectors of length 0 and 1 are vectors", {
   expect_identical(dim(predict(pet_model(), character())), c(0L, 3L))
   expect_identical(classify(pet_model(), character())$label, pets$label[0])
   expect_identical(nrow(classify(pet_model(), pets[0, ], keep = "label")), 0L)
+  expect_error(classify(pet_model(), pets$misspelled), "`x` is NULL")
   expect_identical(dim(predict(pet_model(), "purrs")), c(1L, 3L))
   expect_identical(get_vocabulary(layer_text_vectorization(vocabulary = "only"), FALSE), "only")
   expect_identical(pad_sequences(list(5, c(1, 2), integer())), rbind(c(0L, 5L), 1:2, 0L))
