@@ -44,8 +44,8 @@ def adam_step(postponed: list[Any], adam: Any, gradient: Any, variable: Any, lea
 
 
 def _own_buffer(variable: Any) -> Any:
-    """The variable's memory, safe to write: a sparse update, even of no row, first unshares it."""
-    variable.scatter_add(tf.IndexedSlices(tf.zeros([0, *variable.shape[1:]]), tf.zeros([0], tf.int32)))
+    """The variable's memory, safe to write: assigning to a slice, even an empty one, first unshares it."""
+    variable[:0].assign(tf.zeros([0, *variable.shape[1:]]))
     return variable.read_value_no_copy()
 
 
