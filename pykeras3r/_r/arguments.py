@@ -11,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from pykeras3r._core.checks import invalid
+from pykeras3r._pipe import Layer
 from pykeras3r._r import values
 from pykeras3r._r.results import for_r
 from pykeras3r._r.values import VECTORS, Described
@@ -45,7 +46,9 @@ def bind(
             annotation = parameters[name].annotation if name in parameters else "Any"
             kwargs[name] = _argument(value, name, str(annotation))
     # R has matched by position what stood before `...`, and a cleaning step counts its arguments.
-    if args or hasattr(function, "makes_cleaning"):
+    # In `layer_lstm(64)`, R took the layer's first setting for the model.
+    is_setting = isinstance(kwargs.get("object"), int | float | Layer) and hasattr(function, "makes_layer")
+    if args or is_setting or hasattr(function, "makes_cleaning"):
         leading = []
         for name, parameter in parameters.items():
             if name not in kwargs or parameter.kind is not parameter.POSITIONAL_OR_KEYWORD:

@@ -36,7 +36,7 @@ class _Source:
 def fill(source: _Source, vector: np.ndarray) -> None:
     """`vector` is a read-only view of a new R vector, which nothing else has seen yet."""
     values = source.values
-    memory = (ctypes.c_char * vector.nbytes).from_address(vector.ctypes.data)
+    memory: Any = (ctypes.c_char * vector.nbytes).from_address(vector.ctypes.data)
     target = np.ndarray(values.shape, vector.dtype, memory, order="F")
     step = max(_LARGE * len(values) // values.size, 64)  # rows that are transposed within the cache
     blocks = (slice(start, start + step) for start in range(0, len(values), step))

@@ -66,6 +66,12 @@ test_that("a verb that changes its subject returns it invisibly", {
   expect_match(format(vectorizer), "3 tokens")
 })
 
+test_that("a layer without a model takes its settings by position", {
+  inputs <- keras_input(shape = c(9, 2))
+  expect_match(format(layer_conv_1d(4, 3, strides = 2)(inputs)), "c(NA, 4, 4)", fixed = TRUE)
+  expect_match(format(layer_bidirectional(layer_gru(3))(inputs)), "c(NA, 6)", fixed = TRUE)
+})
+
 test_that("branches are joined from a list or one by one", {
   inputs <- keras_input(shape = 2)
   expect_match(format(layer_concatenate(list(inputs, inputs))), "c(NA, 4)", fixed = TRUE)

@@ -49,9 +49,9 @@ test_that("texts come in every shape that R has", {
   expected <- c("a b", "caf\u00e9")
   given <- c("A B", "CAF\u00c9")
   shapes <- list(
-    given, matrix(given), array(given), factor(given), as.list(given), I(given), iconv(given, "UTF-8", "latin1"),
-    c(x = given[1], y = given[2]), list(x = given[1], y = given[2]), data.frame(given),
-    data.frame(text = I(as.list(given)))
+    given, matrix(given), array(given), factor(given), as.list(given), I(given),
+    c(x = given[1], y = given[2]), list(x = given[1], y = given[2]), iconv(given, "UTF-8", "latin1"),
+    data.frame(given), data.frame(text = I(as.list(given)))
   )
   for (x in shapes) {
     expect_identical(text_lower(x), expected)
