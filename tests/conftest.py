@@ -73,3 +73,25 @@ def run_python():
         return result.stdout
 
     return run
+
+
+@pytest.fixture(scope="session")
+def source_repository(tmp_path_factory):
+    """A git repository of the working tree, so that uncommitted changes are tested too."""
+    folder, root = tmp_path_factory.mktemp("repository"), Path(__file__).parents[1]
+    git = [
+        "git",
+        f"--git-dir={folder}",
+        f"--work-tree={root}",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example",
+    ]
+    for command in (
+        ["git", "init", "--bare", folder],
+        [*git, "add", "."],
+        [*git, "commit", "-m", "Working tree"],
+    ):
+        subprocess.run(command, cwd=root, check=True, capture_output=True)
+    return folder

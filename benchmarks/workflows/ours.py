@@ -70,11 +70,11 @@ def recurrent_model(variant, train):
 
 
 def recurrent(variant):
-    """The test accuracy of the best of 10 epochs, chosen on a tenth of the training reviews."""
+    """The test accuracy of the best of at most 10 epochs, chosen on a tenth of the training reviews."""
     k.set_random_seed(1)
     reviews, test = k.text_dataset_imdb(download=False)
     train, val = k.split_dataset(reviews, right_size=0.1, shuffle=True)
-    best = k.callback_early_stopping("val_accuracy", patience=10, restore_best_weights=True)
+    best = k.callback_early_stopping("val_accuracy", patience=2, restore_best_weights=True)
     batches = train | k.dataset_shuffle(10000) | k.dataset_padded_batch(64)
     history = recurrent_model(variant, train) | k.fit(batches, validation_data=val, epochs=10, callbacks=best)
     facts = {

@@ -4,6 +4,7 @@ import re
 import string
 import tempfile
 import time
+import warnings
 from collections import Counter
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from inputs import IMDB, files, table
 from keras import layers
 
 LARGE = 256
+
+warnings.filterwarnings("ignore", "`shuffle=True` was passed")
 
 
 def clean(text):
@@ -124,7 +127,8 @@ def by_hand():
         neg, pos = (
             tf.data.TextLineDataset(files(part, label), num_parallel_reads=2) for label in ("neg", "pos")
         )
-        return neg.map(lambda x: (x, 0)).concatenate(pos.map(lambda x: (x, 1))).cache()
+        neg = neg.map(lambda x: (x, 0))
+        return neg.concatenate(pos.map(lambda x: (x, 1))).cache()
 
     def bag(texts):
         return tf.math.bincount(vectorizer(texts), minlength=1002, maxlength=1002, dtype="float32", axis=-1)[

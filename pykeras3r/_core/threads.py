@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from pykeras3r._core.memory import system_allocator
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -25,7 +27,7 @@ def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         yield from map(function, first)
         return
     workers = cores()
-    with ThreadPoolExecutor(workers) as pool:
+    with system_allocator(), ThreadPoolExecutor(workers) as pool:
         running: deque[Future[R]] = deque()
         for item in itertools.chain(first, items):
             running.append(pool.submit(function, item))

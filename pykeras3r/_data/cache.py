@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from pykeras3r._core.ragged import Ragged
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.memory import DATASET, as_dataset
 from pykeras3r._data.rows import Rows
@@ -56,29 +57,30 @@ def dataset_cache(dataset: Dataset, filename: str | os.PathLike[str] | None = No
     kept: Any = None
     stamps: dict[Any, Any] = {}
 
-    def stamp() -> dict[Any, Any]:
-        return {origin: origin.stamp() for origins in source.origins for origin in origins}
+    def stamp(known: dict[Any, Any]) -> dict[Any, Any]:
+        return known | {o: o.stamp() for origins in source.origins for o in origins if o not in known}
 
     def read() -> Iterator[Rows]:
         nonlocal kept, stamps
-        before = stamp()
+        before = stamp({})
         if kept is not None and before == stamps:
-            for rows, dtype in kept:
-                yield rows if dtype is None else replace(rows, x=rows.x.astype(dtype))
+            for rows, form in kept:
+                yield rows if form is None else replace(rows, x=rows.x.padded(*form))
             return
         store: Any = _DiskList(Path(filename).expanduser()) if filename else []
         for rows in source.chunks():
-            store.append(_narrowed(rows))
+            store.append(_packed(rows))
             yield rows
-        kept, stamps = store, stamp() | before
+        kept, stamps = store, stamp(before)
 
     return source.reading(read, source.known)
 
 
-def _narrowed(rows: Rows) -> tuple[Rows, Any]:
-    """The rows in little memory, and the type to give their numbers back in. Ids rarely need 64 bits."""
+def _packed(rows: Rows) -> tuple[Rows, tuple[int, Any] | None]:
+    """The rows in little memory; for a matrix of ids, which is mostly padding, also its width and type."""
     x = rows.x
-    if isinstance(x, np.ndarray) and x.dtype.kind in "iu" and x.min(initial=0) >= 0:
-        return replace(rows, x=x.astype(np.min_scalar_type(x.max(initial=0)))), x.dtype
+    if isinstance(x, np.ndarray) and x.ndim == 2 and x.dtype.kind in "iu" and x.min(initial=0) >= 0:
+        ids = Ragged.from_padded(x.astype(np.min_scalar_type(x.max(initial=0))))
+        return replace(rows, x=ids), (x.shape[1], x.dtype)
     # A slice of an Arrow array would keep its whole buffer.
     return rows[np.arange(len(rows))] if rows.has_texts else rows, None

@@ -16,7 +16,6 @@ from pykeras3r._data.labels import Labels, Name, shared_names
 from pykeras3r._data.rows import Rows, concatenate_columns
 
 _PIECE_ROWS = 2**15
-_PIECE_BYTES = 2**23
 
 
 class Facts(NamedTuple):
@@ -66,16 +65,16 @@ class Dataset(TextSource):
         if any(map(len, held)):
             yield Rows.concatenate(held)
 
-    def pieces(self) -> Iterator[Rows]:
+    def pieces(self, most_bytes: int) -> Iterator[Rows]:
         """One or more runs of rows, each large enough to share among cores and small enough to hold."""
         held: list[Rows] = []
         count = size = 0
         for chunk in self.chunks():
-            step = max(min(_PIECE_ROWS, len(chunk) * _PIECE_BYTES // (chunk.size + 1)), 1)
+            step = max(min(_PIECE_ROWS, len(chunk) * most_bytes // (chunk.size + 1)), 1)
             for start in range(0, len(chunk) or 1, step):
-                if count >= _PIECE_ROWS or size >= _PIECE_BYTES // 2:
-                    yield Rows.concatenate(held)
-                    held, count, size = [], 0, 0
+                if count >= _PIECE_ROWS or size >= most_bytes // 2:
+                    piece, held, count, size = Rows.concatenate(held), [], 0, 0
+                    yield piece
                 held.append(chunk if len(chunk) <= step else chunk[start : start + step])
                 count, size = count + len(held[-1]), size + held[-1].size
         yield Rows.concatenate(held)

@@ -126,7 +126,7 @@ class _Reader:
         for stop, path in enumerate(self.paths, 1):
             contents.append(_read(path))
             size += len(contents[-1])
-            if size >= 4 * CHUNK_BYTES or stop - start == CHUNK_ROWS or stop == len(self.paths):
+            if size >= CHUNK_BYTES or stop - start == CHUNK_ROWS or stop == len(self.paths):
                 texts = as_texts(
                     [self._decode(*pair) for pair in zip(contents, self.paths[start:stop], strict=True)]
                 )
@@ -144,8 +144,8 @@ def _read(path: str) -> bytes:
     descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
     try:
         # Most files fit one read, which is twice as quick as open().read().
-        data = os.read(descriptor, 2**16)
-        if len(data) < 2**16:
+        data = os.read(descriptor, 2**13)
+        if len(data) < 2**13:
             return data
         if (size := os.fstat(descriptor).st_size) > limits.TEXT_BYTES:
             raise ValueError(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import gc
 import importlib.util
 import os
 import random
@@ -16,6 +17,7 @@ import numpy as np
 
 from pykeras3r._core import seeds
 from pykeras3r._core.checks import one_of
+from pykeras3r._core.memory import release_unused
 
 BACKENDS = ("tensorflow", "jax", "torch")
 
@@ -57,8 +59,9 @@ def load_keras() -> Any:
             _check_installed(chosen)
         elif not importlib.util.find_spec("tensorflow"):
             os.environ["KERAS_BACKEND"] = next(filter(importlib.util.find_spec, BACKENDS), "tensorflow")
+        release_unused()
         os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-        with _same_draws_after(), _no_native_logs():
+        with _same_draws_after(), _no_native_logs(), _no_collections():
             import keras
 
             keras.saving.serialize_keras_object(
@@ -109,3 +112,17 @@ def _no_native_logs() -> Iterator[None]:
         os.dup2(saved, 2)
         os.close(saved)
         os.close(sink)
+
+
+@contextlib.contextmanager
+def _no_collections() -> Iterator[None]:
+    """The import makes a million lasting objects. Searching them for garbage would cost seconds."""
+    was_enabled = gc.isenabled()
+    gc.collect()
+    gc.disable()
+    try:
+        yield
+        gc.freeze()
+    finally:
+        if was_enabled:
+            gc.enable()

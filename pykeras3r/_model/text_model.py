@@ -66,10 +66,12 @@ class TextModel:
         """Extend a model under construction with this one, or predict."""
         return x.then(self, x) if is_symbolic(x) else self.predict(as_dataset(x))
 
-    def encoded(self, dataset: Dataset, activity: str) -> Iterator[tuple[Rows, Batch]]:
+    def encoded(
+        self, dataset: Dataset, activity: str, piece_bytes: int = 2**24
+    ) -> Iterator[tuple[Rows, Batch]]:
         """The dataset, a piece at a time, as the network takes it."""
         with progress(activity, dataset.known and dataset.known.rows) as advance:
-            for rows in dataset.pieces():
+            for rows in dataset.pieces(piece_bytes):
                 yield rows, self.encode(rows)
                 advance(len(rows))
 

@@ -26,7 +26,8 @@ for name in ("branches", "bag"):
     model = k.load_model(f"{name}.keras")
     before = k.predict(model, texts).tolist()
     history = model | k.fit(data, epochs=3, validation_data=data, class_weight={"pos": 1.1})
-    results[name] = before, history["loss"], k.predict(model, texts).tolist()
+    scores = k.evaluate(model, data, batch_size=20)
+    results[name] = before, history["loss"], k.predict(model, texts).tolist(), scores
     k.save_model(model, f"{name}-{sys.argv[1]}.keras")
 print(json.dumps(results))
 """
@@ -63,13 +64,15 @@ def folder(tmp_path_factory, text_model):
 @pytest.mark.parametrize("backend", ["jax", "torch"])
 def test_files_cross_between_backends(folder, run_python, backend):
     results = json.loads(run_python(WITHOUT_TENSORFLOW, backend, json.dumps(TEXTS), cwd=folder))
-    for name, (before, losses, after) in results.items():
+    for name, (before, losses, after, scores) in results.items():
         np.testing.assert_allclose(
             before, k.predict(k.load_model(folder / f"{name}.keras"), TEXTS), atol=1e-5
         )
         assert losses[-1] < losses[0]
         trained_there = k.load_model(folder / f"{name}-{backend}.keras")
         np.testing.assert_allclose(after, k.predict(trained_there, TEXTS), atol=1e-5)
+        data = k.text_dataset_sample(20) | k.dataset_take(2)
+        assert scores == pytest.approx(k.evaluate(trained_there, data), abs=1e-5)
         assert trained_there.class_names == ["neg", "pos"]
 
 

@@ -45,22 +45,3 @@ def run_r(r_variables, tmp_path_factory):
         return run("Rscript", *arguments, cwd=tmp_path_factory.mktemp("run"), **r_variables | environment)
 
     return run_script
-
-
-@pytest.fixture(scope="session")
-def source_repository(tmp_path_factory):
-    """A git repository of the working tree, so that uncommitted changes are tested too."""
-    folder = tmp_path_factory.mktemp("repository")
-    git = [
-        "git",
-        f"--git-dir={folder}",
-        f"--work-tree={ROOT}",
-        "-c",
-        "user.name=test",
-        "-c",
-        "user.email=test@example",
-    ]
-    run("git", "init", "--bare", folder)
-    run(*git, "add", ".", cwd=ROOT)
-    run(*git, "commit", "-m", "Working tree", cwd=ROOT)
-    return folder

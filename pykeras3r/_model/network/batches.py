@@ -13,7 +13,7 @@ from pykeras3r._core import limits
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._model.network.padding import Padding
 
-_POOL_BATCHES = 32  # batches that are sorted by length together
+_POOL_BATCHES = 100  # batches that are sorted by length together
 _WORTH_GROUPING = 24  # positions of padding a row, below which batches stay wholly random
 _IDS_AT_ONCE = 2**15
 _FEATURES_AT_ONCE = 2**21

@@ -15,13 +15,14 @@ import keras
 import numpy as np
 
 from pykeras3r._core.ragged import Ragged
+from pykeras3r._core.threads import in_parallel
 from pykeras3r._model.backend import quiet_masks
 from pykeras3r._model.classes import Head
 from pykeras3r._model.network.batches import Batching
 from pykeras3r._model.network.graph import operations, walk
 from pykeras3r._model.network.metrics import as_meant
 from pykeras3r._model.network.padding import read_padding
-from pykeras3r._model.network.runner import Runner, step_function
+from pykeras3r._model.network.runner import ON_TENSORFLOW, Runner, step_function
 from pykeras3r._model.training.examples import Examples
 
 _PASS_THROUGH = (keras.layers.Dropout, keras.layers.Identity, keras.layers.Flatten, keras.layers.Reshape)
@@ -71,16 +72,20 @@ class KerasNetwork:
         batching, predict = self.batching(length), self.step("predict")
         lengths = features.lengths if isinstance(features, Ragged) else np.zeros(features.shape[0], int)
         outputs = np.empty((len(lengths), *self.keras_model.outputs[0].shape[1:]), np.float32)
-        for rows in batching.for_inference(lengths, batch_size):
+
+        def fill(rows: np.ndarray) -> None:
             batch = batching.dense(features if len(lengths) == 1 else features[rows])
             if keras.backend.backend() == "jax":  # few shapes to compile
                 batch = batch[np.arange(1 << (len(rows) - 1).bit_length()) % len(rows)]
             outputs[rows] = np.asarray(predict(batch))[: len(rows)]
+
+        # Much of a step runs on one core, and TensorFlow's steps can run side by side.
+        list((in_parallel if ON_TENSORFLOW else map)(fill, batching.for_inference(lengths, batch_size)))
         return outputs
 
     def scores(self, examples: Examples, batch_size: int | None = None) -> dict[str, Any]:
         batching, test = self.batching(examples.length), self.step("test", examples.multi_label)
-        self.runner(examples.multi_label).reset_metrics()
+        self.runner(examples.multi_label).start_scores()
         for rows in batching.for_inference(examples.lengths, batch_size):
             logs = test(*examples.batch(rows, batching.dense))
         return plain_logs(logs)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +16,7 @@ from pykeras3r._model.network.graph import walk
 
 ON_TENSORFLOW = keras.backend.backend() == "tensorflow"
 _MANY_IDS = 4096  # in a batch, from which words repeat enough to look their filters up
+_tracing = threading.Lock()
 
 
 class Runner(keras.Model):
@@ -29,6 +31,12 @@ class Runner(keras.Model):
     def call(self, inputs: Any, training: bool = False) -> Any:
         with quiet_masks():
             return walk(self.network, operator.call, inputs)
+
+    def reset_metrics(self) -> None:
+        """Not when Keras asks, which is before every batch: our scores run over many."""
+
+    def start_scores(self) -> None:
+        super().reset_metrics()
 
     def save(self, filepath: Any, overwrite: bool = True, **_: Any) -> None:
         self.save_whole(filepath)
@@ -54,12 +62,13 @@ def step_function(runner: Runner, step: str) -> Callable[..., Any]:
     def run(*batch: np.ndarray) -> Any:
         many_ids = runner.cuts_padding and step != "train" and batch[0].size >= _MANY_IDS
         key = (len(batch), many_ids, *(array.shape[1:] for array in batch[runner.cuts_padding :]))
-        if key not in traced:
-            # Keras would trace once for each of the first few shapes; one open shape serves them all.
-            specs = [tf.TensorSpec([None, *array.shape[1:]], array.dtype) for array in batch]
-            if runner.cuts_padding:
-                specs[0] = tf.TensorSpec([None, None], batch[0].dtype)
-            traced[key] = traced_step(runner, step, specs, many_ids)
+        with _tracing:
+            if key not in traced:
+                # Keras would trace once for each of the first few shapes; one open shape serves them all.
+                specs = [tf.TensorSpec([None, *array.shape[1:]], array.dtype) for array in batch]
+                if runner.cuts_padding:
+                    specs[0] = tf.TensorSpec([None, None], batch[0].dtype)
+                traced[key] = traced_step(runner, step, specs, many_ids)
         return traced[key](*batch)
 
     return run

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pykeras3r._core.checks import row_numbers
+from pykeras3r._core.memory import release_unused
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.labelled import check_present
@@ -22,14 +23,15 @@ from pykeras3r._model.classes import match_classes, targets
 if TYPE_CHECKING:
     from pykeras3r._model.text_model import TextModel
 
-_BYTES_IN_MEMORY = 2**26
+_BYTES_IN_MEMORY = 2**22
+_PIECE_BYTES = 2**22  # smaller than for predicting, since rows are sorted into batches later
 
 
 class RowStore:
-    """Rows of ids, of sparse or of dense features, read back in any order. Past 64 MB they go to disk."""
+    """Rows of ids, of sparse or of dense features, read back in any order. Past 4 MB they go to disk."""
 
     def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
+        self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY, buffering=1024)  # noqa: SIM115
         self._offsets = [np.zeros(1, np.int64)]
         self._like: Any = None
         weakref.finalize(self, self._file.close)
@@ -82,7 +84,7 @@ class Examples:
     @classmethod
     def read(cls, model: TextModel, dataset: Dataset, argument: str) -> Examples:
         store, labels, weights, lengths, missing = RowStore(), [], [], set(), []
-        for rows, batch in model.encoded(dataset, "Reading"):
+        for rows, batch in model.encoded(dataset, "Reading", _PIECE_BYTES):
             if rows.y is None and len(rows):
                 raise ValueError(f"`{argument}` has no labels. Pass `y`, or a dataset of texts and labels.")
             if len(rows):
@@ -91,6 +93,7 @@ class Examples:
                 weights.append(rows.weights)
                 lengths.add(batch.length)
             missing.append(rows.missing)
+            release_unused()
         check_present(np.concatenate(missing), argument)
         y = concatenate_columns(labels)
         if isinstance(y, Labels):

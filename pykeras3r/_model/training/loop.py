@@ -87,7 +87,7 @@ class _Training:
 
     def _epoch(self, epoch: int, batches: Iterator[np.ndarray]) -> dict[str, Any]:
         step = self.network.step("train", self.examples.multi_label)
-        self.runner.reset_metrics()
+        self.runner.start_scores()
         shown = self.plan.verbose in ("auto", 1)
         with progress(f"Epoch {epoch + 1}/{self.epochs}", self.steps, shown) as advance:
             for index, rows in enumerate(itertools.islice(batches, self.steps)):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Sequence
 from typing import Any
 
 import keras
@@ -29,7 +31,7 @@ def adam_step(postponed: list[Any], adam: Any, gradient: Any, variable: Any, lea
     )
     if isinstance(gradient, tf.IndexedSlices) and is_last_word and variable.dtype == tf.float32:
         settings = tf.stack([rate * tf.sqrt(1 - beta_2**step) / (1 - beta_1**step), beta_1, beta_2, epsilon])
-        postponed.append([*map(_own_buffer, state), gradient.indices, gradient.values, settings])
+        postponed.append((state, (gradient.indices, gradient.values, settings)))
         return
     tf.raw_ops.ResourceApplyAdam(
         **{name: part.handle for name, part in zip(("var", "m", "v"), state, strict=True)},
@@ -43,14 +45,25 @@ def adam_step(postponed: list[Any], adam: Any, gradient: Any, variable: Any, lea
     )
 
 
+def update_rows(state: Sequence[Any], gradient: Sequence[Any]) -> None:
+    """Update the variables of the weights and the two moments, without copying them."""
+    buffers = [_own_buffer(variable) for variable in state]
+    _update_rows(*(tensor._numpy() for tensor in (*buffers, *gradient)))  # numpy() would copy
+    for variable, buffer in zip(state, buffers, strict=True):
+        tf.raw_ops.AssignVariableOp(resource=variable.handle, value=buffer)  # free, unless it was a copy
+
+
 def _own_buffer(variable: Any) -> Any:
     """The variable's memory, safe to write: assigning to a slice, even an empty one, first unshares it."""
-    variable[:0].assign(tf.zeros([0, *variable.shape[1:]]))
-    return variable.read_value_no_copy()
+    handle, (zero, one, nothing) = variable.handle, _empty_slice(variable.shape[1])
+    tf.raw_ops.ResourceStridedSliceAssign(ref=handle, begin=zero, end=zero, strides=one, value=nothing)
+    tf.raw_ops.DisableCopyOnRead(resource=handle)
+    return tf.raw_ops.ReadVariableOp(resource=handle, dtype=tf.float32)
 
 
-def update_rows(tensors: list[Any]) -> None:
-    _update_rows(*(tensor._numpy() for tensor in tensors))  # numpy() would copy
+@functools.cache
+def _empty_slice(columns: int) -> tuple[Any, ...]:
+    return tf.constant([0]), tf.constant([1]), tf.zeros([0, columns])
 
 
 @njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")

@@ -40,26 +40,29 @@ def noting_ids(embedded: dict[Any, Any], embedding: Any, inputs: Any) -> Any:
     return outputs
 
 
-def by_table(embedded: dict[Any, Any], layer: Any, inputs: Any, kernel: Any) -> Any:
+def by_table(embedded: dict[Any, Any], layer: Any, inputs: Any) -> Any:
     """Filter each distinct word once for each place in the window, and add up the table's rows."""
     if inputs.ref() not in embedded:
-        return type(layer).convolution_op(layer, inputs, kernel)
+        return type(layer).call(layer, inputs)
     embedding, ids = embedded[inputs.ref()]
+    kernel = tf.convert_to_tensor(layer.kernel)
     size, features, filters = kernel.shape
     words, places = tf.unique(tf.reshape(tf.cast(ids, tf.int32), [-1]))
-    table = tf.gather(tf.convert_to_tensor(embedding.embeddings), words) @ tf.reshape(
+    table = tf.gather(embedding.embeddings, words) @ tf.reshape(
         tf.transpose(kernel, [1, 0, 2]), [features, -1]
     )
-    windows = tf.signal.frame(tf.reshape(places, tf.shape(ids)), size, layer.strides[0]) * size + tf.range(
-        size
-    )
-    sums = tf.numpy_function(
-        _add_rows, [tf.reshape(table, [-1, filters]), windows], tf.float32, stateful=False
-    )
-    return tf.ensure_shape(sums, [None, None, filters])
+    bias = layer.bias if layer.use_bias else tf.zeros([filters])
+    arguments = [
+        tf.reshape(table, [-1, size, filters]),
+        tf.reshape(places, tf.shape(ids)),
+        bias,
+        layer.strides[0],
+    ]
+    sums = tf.numpy_function(_add_rows, arguments, tf.float32, stateful=False)
+    return layer.activation(tf.ensure_shape(sums, [None, None, filters]))
 
 
-def with_sparse_gradients(layer: Any, inputs: Any, kernel: Any) -> Any:
+def with_sparse_gradients(layer: Any, inputs: Any) -> Any:
     """Only the window that won the maximum has a gradient, one for each text and filter."""
 
     @tf.custom_gradient
@@ -72,20 +75,24 @@ def with_sparse_gradients(layer: Any, inputs: Any, kernel: Any) -> Any:
             d_kernel = tf.ensure_shape(tf.transpose(d_filters, [1, 2, 0]), kernel.shape)
             return [tf.ensure_shape(d_inputs, inputs.shape), d_kernel]
 
-        return type(layer).convolution_op(layer, inputs, kernel), gradients
+        return layer.convolution_op(inputs, kernel), gradients
 
-    return convolve(inputs, tf.convert_to_tensor(kernel))
+    sums = convolve(inputs, tf.convert_to_tensor(layer.kernel))
+    return layer.activation(tf.nn.bias_add(sums, layer.bias) if layer.use_bias else sums)
 
 
 @njit(cache=True, nogil=True)
-def _add_rows(table: np.ndarray, windows: np.ndarray) -> np.ndarray:
-    sums = np.zeros((*windows.shape[:2], table.shape[1]), np.float32)
-    for text in range(len(windows)):
-        for position in range(windows.shape[1]):
+def _add_rows(table: np.ndarray, words: np.ndarray, bias: np.ndarray, stride: int) -> np.ndarray:
+    _, size, filters = table.shape
+    sums = np.empty((len(words), (words.shape[1] - size) // stride + 1, filters), np.float32)
+    for text in range(len(words)):
+        for position in range(sums.shape[1]):
             total = sums[text, position]
-            for index in windows[text, position]:
-                row = table[index]
-                for at in range(len(total)):
+            for at in range(filters):
+                total[at] = bias[at]
+            for place in range(size):
+                row = table[words[text, position * stride + place], place]
+                for at in range(filters):
                     total[at] += row[at]
     return sums
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
-from collections.abc import Callable
+import threading
+from collections.abc import Iterator
 from typing import Any
 
 import keras
@@ -14,6 +16,8 @@ from threadpoolctl import ThreadpoolController
 from pykeras3r._model.network.graph import calls
 from pykeras3r._model.network.masks import RECURRENT
 from pykeras3r._model.network.quick import lstm_kernels
+
+_blas_setting = threading.Lock()
 
 
 def plain_lstms(network: Any) -> list[Any]:
@@ -80,8 +84,15 @@ def _lstm_outputs(x: Any, live: Any, weights: Any, bias: Any, differentiated: bo
     return run(x, weights, bias)
 
 
-def one_blas_thread() -> Callable[[], Any]:
+@contextlib.contextmanager
+def one_blas_thread() -> Iterator[None]:
     """TensorFlow's threads already fill the cores, and idle BLAS threads would spin beside them."""
+    with _blas_setting, _thread_pools().limit(limits=1, user_api="blas"):
+        yield
+
+
+@functools.cache
+def _thread_pools() -> ThreadpoolController:
     import scipy.linalg.cython_blas  # noqa: F401  (the library that the kernels call must be loaded to be found)
 
-    return functools.partial(ThreadpoolController().limit, limits=1, user_api="blas")
+    return ThreadpoolController()

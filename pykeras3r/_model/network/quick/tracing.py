@@ -11,7 +11,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from pykeras3r._model.network.quick import adam, convolution, lstm
+from pykeras3r._model.network.quick import adam, convolution, dropout, lstm
 
 Swap = tuple[Any, str, Callable[..., Any]]  # an object, one of its methods, and the function in its place
 
@@ -24,19 +24,19 @@ def traced_step(runner: Any, step: str, specs: list[Any], many_ids: bool) -> Cal
 
     def whole_step(*data: Any) -> Any:
         postponed.clear()  # TensorFlow may trace twice
-        return getattr(runner, f"{step}_step")(data), postponed
+        return getattr(runner, f"{step}_step")(data), [gradient for _, gradient in postponed]
 
     function = tf.function(whole_step, autograph=False, jit_compile=runner.jit_compile)
     with _swapped(swaps):
         graph = function.get_concrete_function(*specs)
     uses_blas = any(name == "inner_loop" for _, name, _ in swaps)
-    context = lstm.one_blas_thread() if uses_blas else contextlib.nullcontext
+    context = lstm.one_blas_thread if uses_blas else contextlib.nullcontext
 
     def run(*batch: np.ndarray) -> Any:
         with context():
-            result, updates = graph(*map(tf.constant, batch))
-        for tensors in updates:
-            adam.update_rows(tensors)
+            result, gradients = graph(*map(tf.constant, batch))
+        for (state, _), gradient in zip(postponed, gradients, strict=True):
+            adam.update_rows(state, gradient)
         return result
 
     return run
@@ -50,14 +50,17 @@ def _swaps(runner: Any, training: bool, many_ids: bool, postponed: list[Any]) ->
         if adam.is_plain_adam(runner.optimizer):
             yield runner.optimizer, "update_step", partial(adam.adam_step, postponed)
         for layer in convolution.before_a_maximum(network):
-            yield layer, "convolution_op", convolution.with_sparse_gradients
+            yield layer, "call", convolution.with_sparse_gradients
+        for layer in network._flatten_layers():
+            if type(layer) is keras.layers.Dropout:
+                yield layer, "call", dropout.dropout_call
     elif many_ids:
         embedded: dict[Any, Any] = {}
         for layer in network._flatten_layers():
             if type(layer) is keras.layers.Embedding:
                 yield layer, "call", partial(convolution.noting_ids, embedded)
         for layer in convolution.plain_convolutions(network):
-            yield layer, "convolution_op", partial(convolution.by_table, embedded)
+            yield layer, "call", partial(convolution.by_table, embedded)
 
 
 @contextlib.contextmanager
