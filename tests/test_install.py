@@ -10,7 +10,8 @@ import sys, pykeras3r as k
 assert k.__file__.startswith(sys.argv[1])
 data = k.text_dataset_sample()
 model = k.keras_model_sequential() | (k.text_vectorization(output_mode="count") | k.adapt(data))
-model | k.layer_dense(1, "sigmoid") | k.compile(k.optimizer_adam(0.05)) | k.fit(data) | k.save_model("m.keras")
+model | k.layer_dense(1, "sigmoid") | k.compile(k.optimizer_adam(0.05))
+model | k.fit(data) | k.save_model("m.keras")
 print(*k.classify(k.load_model("m.keras"), ["wonderful", "awful"])["label"])
 """
 

@@ -16,6 +16,7 @@ from pykeras3r._data.labels import Labels, Name, shared_names
 from pykeras3r._data.rows import Rows, concatenate_columns
 
 _PIECE_ROWS = 2**15
+PIECE_BYTES = 2**24
 
 
 class Facts(NamedTuple):
@@ -65,7 +66,7 @@ class Dataset(TextSource):
         if any(map(len, held)):
             yield Rows.concatenate(held)
 
-    def pieces(self, most_bytes: int) -> Iterator[Rows]:
+    def pieces(self, most_bytes: int = PIECE_BYTES) -> Iterator[Rows]:
         """One or more runs of rows, each large enough to share among cores and small enough to hold."""
         held: list[Rows] = []
         count = size = 0

@@ -15,7 +15,7 @@ from pykeras3r._core.ids import as_ids, as_rows
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._core.texts import text_chunks
 from pykeras3r._core.threads import in_parallel
-from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.dataset import PIECE_BYTES, Dataset
 from pykeras3r._data.labels import Labels, Name
 from pykeras3r._data.memory import as_dataset
 from pykeras3r._data.rows import Rows, concatenate_columns, is_sparse
@@ -67,7 +67,7 @@ class TextModel:
         return x.then(self, x) if is_symbolic(x) else self.predict(as_dataset(x))
 
     def encoded(
-        self, dataset: Dataset, activity: str, piece_bytes: int = 2**24
+        self, dataset: Dataset, activity: str, piece_bytes: int = PIECE_BYTES
     ) -> Iterator[tuple[Rows, Batch]]:
         """The dataset, a piece at a time, as the network takes it."""
         with progress(activity, dataset.known and dataset.known.rows) as advance:

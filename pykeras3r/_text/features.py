@@ -98,7 +98,7 @@ class Features:
             word[closes_text] = word[closes_text - 1]
             for (pattern, ids), start in zip(table.ids(tokens).items(), starts, strict=False):
                 at = np.flatnonzero(ids >= 0)
-                places = at[:, None] + [step for step, sign in enumerate(pattern) if sign == "x"]
+                places: np.ndarray = at[:, None] + [step for step, sign in enumerate(pattern) if sign == "x"]
                 if len(pattern) > 1:  # a closing edge belongs to the word before it
                     places[:, -1] -= begins[places[:, -1]] == ends[places[:, -1]]
                 yield ids[at] + start, word[places]

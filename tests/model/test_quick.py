@@ -1,4 +1,4 @@
-"""The quick ways are really taken. `test_training.py` and `test_padding.py` show that they equal stock Keras."""
+"""The quick ways are really taken. The tests of training and padding show that they equal stock Keras."""
 
 import importlib
 
