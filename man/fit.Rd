@@ -25,7 +25,7 @@ Train a model. It keeps the names of the classes.
 \item{batch_size}{The texts in a step. By default the dataset's batch size, or else 32.}
 \item{epochs}{The number of the last epoch. By default a network trains for one.}
 \item{callbacks}{One or more results of \code{callback_*} functions.}
-\item{validation_split}{The share of each class to hold out at random and score after each epoch.}
+\item{validation_split}{The share of each class to hold out and score after each epoch: a random choice, but the same at every call.}
 \item{validation_data}{A Dataset, or \code{list(x, y)}, to score after each epoch instead.}
 \item{shuffle}{Whether to mix the rows anew each epoch.}
 \item{class_weight}{A weight for each class, by name, or \code{"balanced"} to make up for their sizes.}

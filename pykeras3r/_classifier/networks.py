@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pykeras3r._classifier.task import Task
+from pykeras3r._core.seeds import steady_seed
 from pykeras3r._core.texts import Texts, text_chunks
 from pykeras3r._data.splits import split_dataset
 from pykeras3r._model.building.sequential import keras_model_sequential
@@ -54,7 +55,9 @@ def build(recipe: str, texts: Texts, task: Task, max_features: int | None) -> Te
 def with_early_stopping(plan: Plan) -> Plan:
     """Fill in what the user left open: texts to validate on, and a stop at the best epoch."""
     if plan.validation is None and plan.training.facts.rows >= _TOO_FEW_TO_HOLD_OUT:
-        training, held = split_dataset.run(plan.training, right_size=_HELD_OUT, shuffle=True, seed=plan.seed)
+        training, held = split_dataset.run(
+            plan.training, right_size=_HELD_OUT, shuffle=True, seed=steady_seed()
+        )
         plan = replace(plan, training=training, validation=held) if held.facts.rows else plan
     plan = replace(plan, epochs=plan.epochs or plan.initial_epoch + _MOST_EPOCHS)
     if plan.validation is None or any(type(each).__name__ == "EarlyStopping" for each in plan.callbacks):

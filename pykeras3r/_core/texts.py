@@ -54,6 +54,8 @@ def is_frame(value: Any) -> bool:
 def native(value: Any) -> Any:
     """A backend's tensor as a NumPy array, and an rpy2 object as its Python counterpart."""
     library = type(value).__module__.partition(".")[0]
+    if library in ("builtins", "numpy"):
+        return value
     if library == "rpy2":
         from pykeras3r._core.r_objects import from_r
 

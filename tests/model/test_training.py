@@ -144,6 +144,12 @@ def test_each_metric_gets_the_labels_in_its_own_form(bag_model, loss):
     assert scores == pytest.approx(dict.fromkeys([*metrics[:2], "f1_score", "AUC"], 1))
 
 
+def test_a_second_fit_holds_out_the_same_rows(bag_model, sample):
+    model = bag_model(sample[0]) | k.compile(k.optimizer_sgd(0))
+    first, second = (k.fit(model, *sample, validation_split=0.1)["val_loss"] for _ in range(2))
+    assert first == second
+
+
 def test_several_labels_a_text(bag_model):
     labels = [
         [colour] + ["small"] * (len(text.split()[1]) == 1)

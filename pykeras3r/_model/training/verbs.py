@@ -7,7 +7,7 @@ from typing import Any
 
 from pykeras3r._core.checks import Position, describe, invalid, share, whole, whole_or_none
 from pykeras3r._core.console import silenced
-from pykeras3r._core.seeds import fresh_seed
+from pykeras3r._core.seeds import fresh_seed, steady_seed
 from pykeras3r._data.memory import DATASET, as_dataset, is_columns
 from pykeras3r._data.splits import split_dataset
 from pykeras3r._model.subject import MODEL, as_model
@@ -85,7 +85,8 @@ def fit(
         batch_size: The texts in a step. By default the dataset's batch size, or else 32.
         epochs: The number of the last epoch. By default a network trains for one.
         callbacks: One or more results of `callback_*` functions.
-        validation_split: The share of each class to hold out at random and score after each epoch.
+        validation_split: The share of each class to hold out and score after each epoch: a random choice, but
+            the same at every call.
         validation_data: A Dataset, or `(x, y)`, to score after each epoch instead.
         shuffle: Whether to mix the rows anew each epoch.
         class_weight: A weight for each class, by name, or `"balanced"` to make up for their sizes.
@@ -112,7 +113,8 @@ def fit(
         )
     elif validation_split:
         held = share("validation_split", validation_split)
-        training, validation = split_dataset.run(training, right_size=held, shuffle=True, seed=seed)
+        # The same rows at every call, or going on with a model would validate on what it has learned.
+        training, validation = split_dataset.run(training, right_size=held, shuffle=True, seed=steady_seed())
     if strays := [callback for callback in _as_list(callbacks) if not hasattr(callback, "on_epoch_end")]:
         raise TypeError(
             f"`callbacks` must come from callback_*() functions. Received: {describe(strays[0])}."

@@ -29,12 +29,13 @@ def traced_step(runner: Any, step: str, specs: list[Any], many_ids: bool) -> Cal
     function = tf.function(whole_step, autograph=False, jit_compile=runner.jit_compile)
     with _swapped(swaps):
         graph = function.get_concrete_function(*specs)
+    captured = graph.captured_inputs  # for the flat call: matching arguments costs as much as a small step
     uses_blas = any(name == "inner_loop" for _, name, _ in swaps)
     context = lstm.one_blas_thread if uses_blas else contextlib.nullcontext
 
     def run(*batch: np.ndarray) -> Any:
         with context():
-            result, gradients = graph(*map(tf.constant, batch))
+            result, gradients = graph._call_flat([*map(tf.constant, batch)], captured)
         for (state, _), gradient in zip(postponed, gradients, strict=True):
             adam.update_rows(state, gradient)
         return result
