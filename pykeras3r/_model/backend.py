@@ -64,10 +64,11 @@ def load_keras() -> Any:
         with _same_draws_after(), _no_native_logs(), _no_collections():
             import keras
 
-            keras.saving.serialize_keras_object(
-                keras.initializers.Zeros()
-            )  # on any backend, this imports TensorFlow if it is there
-        _seed_backend(keras)
+            # Both make TensorFlow speak the first time that they happen.
+            keras.saving.serialize_keras_object(keras.initializers.Zeros())
+            if keras.backend.backend() == "tensorflow":
+                sys.modules["tensorflow"].config.list_physical_devices()
+    _seed_backend(sys.modules["keras"])
     return sys.modules["keras"]
 
 

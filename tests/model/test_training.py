@@ -255,7 +255,10 @@ def test_steps_and_epochs(bag_model, capsys):
     assert k.to_pandas(history)["epoch"].tolist() == [3, 4]
 
 
-def test_ctrl_c_leaves_a_usable_model(bag_model):
+def test_ctrl_c_leaves_a_usable_model(bag_model, request):
+    # A job in the background starts with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     model = bag_model(TEXTS)
     interrupt = k.callback_lambda(on_epoch_end=lambda *_: os.kill(os.getpid(), signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
