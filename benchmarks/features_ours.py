@@ -3,7 +3,7 @@
 import numpy as np
 from harness import SCRATCH, repeats, timed
 from inputs import IMDB, rows, table, texts
-from workflows.ours import convnet_layers
+from workflows.ours import convnet_layers, recurrent_model
 
 import pykeras3r as k
 
@@ -72,11 +72,15 @@ def streamed(verb, corpus):
 
 
 def prepare():
-    """The models and ids that several benchmarks read."""
+    """The models and ids that several benchmarks read. Making and using them fills Numba's cache."""
     k.set_random_seed(1)
     reviews = k.text_dataset_from_file(table("train"), text="text", label="label")
     convnet(reviews) | k.fit(reviews, steps_per_epoch=100) | k.save_model(SCRATCH / "convnet.keras")
     k.text_classifier() | k.fit(reviews) | k.save_model(SCRATCH / "classifier.keras")
+    for name in ("convnet", "classifier"):
+        k.classify(k.load_model(SCRATCH / f"{name}.keras"), texts("train", 100))
+    few = reviews | k.dataset_take(1)
+    recurrent_model("b", few) | k.fit(few)
     ids = (k.text_vectorization(8185, None, "subword", ragged=True) | k.adapt(reviews))(reviews)
     values, labels = np.concatenate(ids).astype(np.int32), k.to_pandas(reviews)["label"].cat.codes
     np.savez(SCRATCH / "subwords.npz", values=values, lengths=list(map(len, ids)), labels=labels)

@@ -28,10 +28,10 @@ def run(command, **environment):
     return figures
 
 
-def measure(function, *arguments, backend="tensorflow"):
+def measure(function, *arguments, backend="tensorflow", **environment):
     """`function` is "module:name". If it returns `seconds`, they replace the time of the whole process."""
     command = [sys.executable, __file__, function, json.dumps(arguments)]
-    return run(command, KERAS_BACKEND=backend, TF_CPP_MIN_LOG_LEVEL="3")
+    return run(command, KERAS_BACKEND=backend, TF_CPP_MIN_LOG_LEVEL="3", **environment)
 
 
 def measure_r(script, *arguments):

@@ -220,6 +220,15 @@ def scaling():
     )
 
 
+def prepare():
+    """The R package has its own copy of the source, with caches of its own."""
+    measure("inputs:prepare")
+    where = ["Rscript", "-e", "cat(system.file('python', package = 'pykeras3r'))"]
+    for folder in (subprocess.check_output(where, text=True), str(HERE.parent)):
+        compileall.compile_dir(Path(folder, "pykeras3r"), quiet=1)
+        measure("features_ours:prepare", PYTHONPATH=folder)
+
+
 def printed_by(script):
     return lambda: (
         subprocess.run(
@@ -235,9 +244,7 @@ SECTIONS |= {"classifier": printed_by("classifier.py"), "spark": printed_by("spa
 
 if __name__ == "__main__":
     chosen = {name: SECTIONS[name] for name in sys.argv[1:] or SECTIONS}
-    compileall.compile_dir(HERE.parent / "pykeras3r", quiet=1)
-    measure("inputs:prepare")
-    measure("features_ours:prepare")
+    prepare()
     for name, section in chosen.items():
         write_section(name, section())
         draw_chart()
