@@ -31,8 +31,14 @@ def text_chunks(source: Any, argument: str = "x") -> Iterator[Texts]:
         elements = source.as_numpy_iterator()
         parts = (np.ravel(np.asarray(e[0] if isinstance(e, tuple) else e, object)) for e in elements)
         source = list(itertools.chain.from_iterable(parts))
-    for texts in source.text_chunks() if isinstance(source, TextSource) else [_column(source, argument)]:
-        yield from _pieces(texts)
+    if isinstance(source, TextSource):
+        columns = source.text_chunks()
+    else:
+        columns = _slices(source, argument) if isinstance(source, list) else iter([_column(source, argument)])
+    rows_before = 0
+    for texts in columns:
+        yield from _pieces(texts, rows_before)
+        rows_before += len(texts)
 
 
 def as_texts(source: Any, argument: str = "x") -> Texts:
@@ -89,15 +95,25 @@ def is_missing(texts: Texts) -> np.ndarray:
     return texts.is_null().to_numpy(zero_copy_only=False) if texts.null_count else np.zeros(len(texts), bool)
 
 
-def _pieces(texts: Texts) -> Iterator[Texts]:
+def _slices(values: list[Any], argument: str) -> Iterator[Texts]:
+    """A list, converted a chunk at a time, so that there is never a copy of the whole."""
+    start, step = 0, 512
+    while start == 0 or start < len(values):
+        texts = _column(values[start : start + step], argument, start)
+        yield texts
+        start += step
+        step = min(step * CHUNK_BYTES * 7 // 8 // (texts.nbytes + 1) + 1, CHUNK_ROWS)
+
+
+def _pieces(texts: Texts, rows_before: int) -> Iterator[Texts]:
     offsets = utf8(texts)[1]
     start = 0
     while True:
         stop = int(offsets.searchsorted(offsets[start] + CHUNK_BYTES))
         stop = min(stop, start + CHUNK_ROWS, len(texts))
-        if stop and offsets[stop] - offsets[stop - 1] > limits.TEXT_BYTES:
+        if stop and (size := offsets[stop] - offsets[stop - 1]) > limits.TEXT_BYTES:
             raise ValueError(
-                f"The text in {row_numbers([stop - 1])} has {offsets[stop] - offsets[stop - 1]:,} bytes, "
+                f"The text in {row_numbers([rows_before + stop - 1])} has {size:,} bytes, "
                 f"past the limit of {limits.TEXT_BYTES:,}. Split it into several texts."
             )
         yield texts[start:stop]
@@ -106,7 +122,7 @@ def _pieces(texts: Texts) -> Iterator[Texts]:
             return
 
 
-def _column(values: Any, argument: str) -> Texts:
+def _column(values: Any, argument: str, rows_before: int = 0) -> Texts:
     values = native(values)
     if values is None or isinstance(values, str | bytes):
         values = [values]
@@ -135,7 +151,8 @@ def _column(values: Any, argument: str) -> Texts:
         return _as_strings(values)
     except (pa.ArrowException, UnicodeError, TypeError):
         return pa.array(
-            [_one_text(value, row, argument) for row, value in enumerate(values)], pa.large_utf8()
+            [_one_text(value, row, argument) for row, value in enumerate(values, rows_before)],
+            pa.large_utf8(),
         )
 
 

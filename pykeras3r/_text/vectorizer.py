@@ -104,8 +104,8 @@ class Vectorizer(Layer):
         ends = np.cumsum([len(part) for part in parts])
         limits.check_dense(int(ends[-1]), width, 8, "Set `output_sequence_length`, or `ragged=True`.")
         matrix = np.zeros((ends[-1], width), np.int64)
-        for part, end in zip(parts, ends, strict=True):
-            part.fill(matrix[end - len(part) : end])
+        blocks = zip(parts, np.split(matrix, ends[:-1]), strict=True)
+        list(in_parallel(lambda block: Ragged.fill(*block), blocks))
         return matrix
 
     def count(self, chunks: Iterable[Texts], most: int | None = None) -> tuple[pa.Table, int]:

@@ -54,6 +54,11 @@ def test_many_chunks_give_what_one_row_at_a_time_does(sample):
         np.testing.assert_array_equal(ids[row], vectorizer(texts[row])[0])
 
 
+def test_a_stray_value_far_down_a_list_is_named_by_its_row():
+    with pytest.raises(TypeError, match="holds 7 in row 30001 "):
+        k.text_vectorization() | k.adapt(["a"] * 30_000 + [7])
+
+
 def test_a_vocabulary_file_as_windows_saves_it(tmp_path):
     (tmp_path / "words.txt").write_bytes("\ufeffa\r\né\r\n".encode())
     assert k.get_vocabulary(k.text_vectorization(vocabulary=tmp_path / "words.txt"), False) == ["a", "é"]

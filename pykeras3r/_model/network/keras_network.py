@@ -71,10 +71,12 @@ class KerasNetwork:
     def outputs(self, features: Any, length: int | None, batch_size: int | None = None) -> np.ndarray:
         batching, predict = self.batching(length), self.step("predict")
         lengths = features.lengths if isinstance(features, Ragged) else np.zeros(features.shape[0], int)
+        if len(lengths) == 1:  # one text is all overhead, so it skips the sorting
+            return np.array(predict(batching.dense(features)), np.float32)
         outputs = np.empty((len(lengths), *self.keras_model.outputs[0].shape[1:]), np.float32)
 
         def fill(rows: np.ndarray) -> None:
-            batch = batching.dense(features if len(lengths) == 1 else features[rows])
+            batch = batching.dense(features[rows])
             if keras.backend.backend() == "jax":  # few shapes to compile
                 batch = batch[np.arange(1 << (len(rows) - 1).bit_length()) % len(rows)]
             outputs[rows] = np.asarray(predict(batch))[: len(rows)]
