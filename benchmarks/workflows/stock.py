@@ -58,14 +58,17 @@ def convnet(seed):
         for subset, size in (("training", 32), ("validation", LARGE))
     )
     test = read(IMDB / "test", batch_size=LARGE)
-    vectorizer = layers.TextVectorization(20000, clean, output_sequence_length=500)
+    on_tensorflow = keras.backend.backend() == "tensorflow"
+    if not on_tensorflow:  # only there can the layer call TensorFlow, or a model take strings
+        train, val, test = (part.map(lambda x, y: (clean(x), y), -1) for part in (train, val, test))
+    vectorizer = layers.TextVectorization(20000, clean if on_tensorflow else None, output_sequence_length=500)
     vectorizer.adapt(train.map(lambda x, y: x).rebatch(1024))
     model = compiled([keras.Input((None,), dtype="int64"), *convnet_layers()])
     model.fit(vectorized(train, vectorizer), validation_data=vectorized(val, vectorizer), epochs=3, verbose=0)
     on_ids = model.evaluate(vectorized(test, vectorizer), return_dict=True, verbose=0)
-    if keras.backend.backend() == "tensorflow":
+    if on_tensorflow:
         compiled([keras.Input((1,), dtype="string"), vectorizer, model]).evaluate(test, verbose=0)
-    else:  # no other backend takes strings in a model
+    else:
         model.evaluate(vectorized(test, vectorizer), verbose=0)
     return on_ids
 

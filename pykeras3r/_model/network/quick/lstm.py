@@ -59,10 +59,11 @@ def lstm_loop(
 
 
 def _lstm_outputs(x: Any, live: Any, weights: Any, bias: Any, differentiated: bool) -> Any:
+    workspace = lstm_kernels.Workspace()
     traces: list[Any] = []  # kept on this side: as tensors they would be copied twice
 
     def forward(x: np.ndarray, live: np.ndarray, weights: np.ndarray, bias: np.ndarray) -> np.ndarray:
-        outputs, trace = lstm_kernels.forward(x, live, weights, bias, differentiated)
+        outputs, trace = lstm_kernels.forward(x, live, weights, bias, workspace, differentiated)
         traces[:] = [trace] * differentiated
         return outputs
 

@@ -6,12 +6,14 @@ Keras's order: input, forget, candidate, output.
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numba import float32, njit
 
 _OPTIONS = {"fastmath": {"contract"}, "error_model": "numpy"}
+_KEPT_NUMBERS = 2**25  # only the pages that a batch has touched take memory
 _ONE, _HALF = float32(1), float32(0.5)
 
 
@@ -43,17 +45,35 @@ class Trace(NamedTuple):
     cells: np.ndarray  # from the zeros before the first step
 
 
+class Workspace:
+    """Memory that is used again at each step, since fresh pages cost more than the arithmetic on them."""
+
+    def __init__(self) -> None:
+        self._kept = np.empty(_KEPT_NUMBERS, np.float32)
+
+    def arrays(self, *shapes: tuple[int, ...]) -> list[np.ndarray]:
+        ends = np.cumsum([math.prod(shape) for shape in shapes])
+        memory = self._kept if ends[-1] <= _KEPT_NUMBERS else np.empty(ends[-1], np.float32)
+        return [part.reshape(shape) for part, shape in zip(np.split(memory, ends), shapes, strict=False)]
+
+
 def forward(
-    x: np.ndarray, mask: np.ndarray, weights: np.ndarray, bias: np.ndarray, for_gradients: bool
+    x: np.ndarray,
+    mask: np.ndarray,
+    weights: np.ndarray,
+    bias: np.ndarray,
+    workspace: Workspace,
+    for_gradients: bool,
 ) -> tuple[np.ndarray, Trace]:
     """The output at each step. A masked step repeats the one before."""
     (steps, rows, features), units = x.shape, len(bias) // 4
     kept = steps + 1 if for_gradients else 2
     shapes = (steps + 1, rows, features + units), (kept, rows, 4 * units), (kept, rows, units)
-    trace = Trace(*(np.zeros(shape, np.float32) for shape in shapes))
+    trace = Trace(*workspace.arrays(*shapes))
+    trace.joined[0] = trace.cells[0] = 0
     trace.joined[:-1, :, :features] = x
     _forward(*trace, np.array(mask), np.array(weights), np.array(bias))
-    return trace.joined[1:, :, features:], trace
+    return trace.joined[1:, :, features:].copy(), trace
 
 
 def backward(
@@ -61,7 +81,13 @@ def backward(
 ) -> tuple[np.ndarray, ...]:
     """The gradients of `x`, `weights` and `bias`. It uses the trace up."""
     features = len(weights) - d_outputs.shape[2]
-    _backward(trace.gates, trace.cells, np.array(mask), weights[features:].T.copy(), np.array(d_outputs))
+    _backward(
+        trace.gates,
+        trace.cells,
+        np.array(mask),
+        weights[features:].T.copy(),
+        np.require(d_outputs, requirements="CW"),
+    )
     d_gates = trace.gates[:-1].reshape(-1, weights.shape[1])
     d_x = (d_gates @ weights[:features].T).reshape(*mask.shape, features)
     d_weights = trace.joined[:-1].reshape(-1, len(weights)).T @ d_gates
