@@ -86,7 +86,7 @@ def backward(
         trace.cells,
         np.array(mask),
         weights[features:].T.copy(),
-        np.require(d_outputs, requirements="CW"),
+        np.require(d_outputs, requirements=["C", "W"]),
     )
     d_gates = trace.gates[:-1].reshape(-1, weights.shape[1])
     d_x = (d_gates @ weights[:features].T).reshape(*mask.shape, features)
