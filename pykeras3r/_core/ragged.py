@@ -58,9 +58,6 @@ class Ragged:
     def lengths(self) -> np.ndarray:
         return self.offsets[1:] - self.offsets[:-1]
 
-    def row_of_each_value(self) -> np.ndarray:
-        return np.repeat(np.arange(len(self)), self.lengths)
-
     def with_values(self, values: np.ndarray) -> Ragged:
         return Ragged(values, self.offsets)
 

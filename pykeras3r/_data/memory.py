@@ -97,11 +97,10 @@ def is_columns(value: Any) -> bool:
 
 
 def partial_rows(columns: tuple[Any, ...]) -> Rows:
-    """Some of a dataset's rows, whose labels may lack classes that other rows have."""
+    """Some of a dataset's rows, from the columns of an element."""
     if len(columns) > 3:
         raise ValueError(f"An element must be x, (x, y) or (x, y, weights). Received {len(columns)} parts.")
-    rows = Rows.of(*columns)
-    return replace(rows, y=replace(rows.y, whole=False)) if isinstance(rows.y, Labels) else rows
+    return Rows.of(*columns).as_part()
 
 
 def _from_tf(source: Any) -> Dataset:

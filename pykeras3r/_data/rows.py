@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -74,6 +74,10 @@ class Rows:
         """A slice, or the rows at the given positions."""
         x = self.x.take(rows) if self.has_texts and not isinstance(rows, slice) else self.x[rows]
         return Rows(x, *(column[rows] for column in self.columns[1:]))
+
+    def as_part(self) -> Rows:
+        """As some of a dataset's rows, whose labels may lack classes that other rows have."""
+        return replace(self, y=replace(self.y, whole=False)) if isinstance(self.y, Labels) else self
 
     def arrays(self, padded: bool = False) -> tuple[Any, ...]:
         """The columns as users see them."""

@@ -150,8 +150,7 @@ def dataset_concatenate(dataset: Dataset, other: Dataset, *others: Dataset) -> D
 
     def read() -> Iterator[Rows]:
         for part in parts:
-            for rows in part.chunks():
-                yield replace(rows, y=replace(rows.y, whole=False)) if isinstance(rows.y, Labels) else rows
+            yield from map(Rows.as_part, part.chunks())
 
     joined = parts[0].reading(read)
     return replace(joined, origins=tuple(origin for part in parts for origin in part.origins))
