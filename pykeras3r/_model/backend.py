@@ -1,10 +1,9 @@
-"""Loading Keras late and quietly, on the chosen backend and with the chosen seed."""
+"""Loading Keras late, on the chosen backend and with the chosen seed."""
 
 from __future__ import annotations
 
 import contextlib
 import functools
-import gc
 import importlib.util
 import os
 import random
@@ -17,7 +16,7 @@ import numpy as np
 
 from pykeras3r._core import seeds
 from pykeras3r._core.checks import one_of
-from pykeras3r._core.memory import release_unused
+from pykeras3r._model.importing import import_keras
 
 BACKENDS = ("tensorflow", "jax", "torch")
 
@@ -59,15 +58,8 @@ def load_keras() -> Any:
             _check_installed(chosen)
         elif not importlib.util.find_spec("tensorflow"):
             os.environ["KERAS_BACKEND"] = next(filter(importlib.util.find_spec, BACKENDS), "tensorflow")
-        release_unused()
-        os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-        with _same_draws_after(), _no_native_logs(), _no_collections():
-            import keras
-
-            # Both make TensorFlow speak the first time that they happen.
-            keras.saving.serialize_keras_object(keras.initializers.Zeros())
-            if keras.backend.backend() == "tensorflow":
-                sys.modules["tensorflow"].config.list_physical_devices()
+        with _same_draws_after():
+            import_keras()
     _seed_backend(sys.modules["keras"])
     return sys.modules["keras"]
 
@@ -100,30 +92,3 @@ def _same_draws_after() -> Iterator[None]:
     yield
     random.setstate(python_state)
     np.random.set_state(numpy_state)
-
-
-@contextlib.contextmanager
-def _no_native_logs() -> Iterator[None]:
-    """TensorFlow writes notices straight to the descriptor, before its log level takes effect."""
-    saved, sink = os.dup(2), os.open(os.devnull, os.O_WRONLY)
-    os.dup2(sink, 2)
-    try:
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
-        os.close(sink)
-
-
-@contextlib.contextmanager
-def _no_collections() -> Iterator[None]:
-    """The import makes a million lasting objects. Searching them for garbage would cost seconds."""
-    was_enabled = gc.isenabled()
-    gc.collect()
-    gc.disable()
-    try:
-        yield
-        gc.freeze()
-    finally:
-        if was_enabled:
-            gc.enable()
