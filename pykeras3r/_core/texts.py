@@ -24,6 +24,19 @@ class TextSource:
     def text_chunks(self) -> Iterator[Texts]:
         raise NotImplementedError
 
+    def count_ahead(self) -> int | None:
+        raise NotImplementedError
+
+
+def count_ahead(source: Any) -> int | None:
+    """How many texts a source has, if that is known without reading them."""
+    if isinstance(source, TextSource):
+        return source.count_ahead()
+    is_column = (
+        isinstance(source, list | tuple | pa.Array | pa.ChunkedArray) or getattr(source, "ndim", 0) == 1
+    )
+    return len(source) if is_column else None
+
 
 def text_chunks(source: Any, argument: str = "x") -> Iterator[Texts]:
     """The texts of any source, in order, in one or more pieces that fit the processor's cache."""

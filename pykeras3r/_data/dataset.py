@@ -98,6 +98,9 @@ class Dataset(TextSource):
                 )
             yield rows.x
 
+    def count_ahead(self) -> int | None:
+        return self.known and self.known.rows
+
     def select(self, chosen: np.ndarray) -> Dataset:
         """The rows where `chosen` is true."""
         positions = np.flatnonzero(chosen)

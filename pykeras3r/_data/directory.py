@@ -27,6 +27,7 @@ from pykeras3r._data.rows import Rows
 from pykeras3r._data.splits import hold_out, strata_of
 
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__", "icon\r")
+_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 def text_dataset_from_directory(
@@ -141,7 +142,7 @@ class _Reader:
 
 
 def _read(path: str) -> bytes:
-    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    descriptor = os.open(path, _READ_BYTES)
     try:
         # Most files fit one read, which is twice as quick as open().read().
         data = os.read(descriptor, 2**13)

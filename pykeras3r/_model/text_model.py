@@ -70,7 +70,7 @@ class TextModel:
         self, dataset: Dataset, activity: str, piece_bytes: int = PIECE_BYTES
     ) -> Iterator[tuple[Rows, Batch]]:
         """The dataset, a piece at a time, as the network takes it."""
-        with progress(activity, dataset.known and dataset.known.rows) as advance:
+        with progress(activity, dataset.count_ahead()) as advance:
             for rows in dataset.pieces(piece_bytes):
                 yield rows, self.encode(rows)
                 advance(len(rows))

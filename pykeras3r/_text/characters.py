@@ -14,6 +14,8 @@ SOLO = 4  # a token of its own: an emoji, or a character of a script written wit
 EXTENDER = 8  # stays with the solo character before it: a mark, a skin tone, a variation selector
 JOINER = 16  # glues two emoji into one
 FLAG_LETTER = 32  # two of them spell a flag
+CAPITAL = 64  # beyond ASCII, and changed by lower case
+UNSETTLED = 128  # NFC may change it, or join it to the character before
 
 _RANGES = {
     SPACE: "85 A0 1680 2000-200B 2028-2029 202F 205F 3000 FEFF",
@@ -26,8 +28,10 @@ _RANGES = {
     EXTENDER: "200D 1F3FB-1F3FF E0020-E007F E0100-E01EF",
     JOINER: "200D",
     FLAG_LETTER: "1F1E6-1F1FF",
+    UNSETTLED: "1160-11FF 12500-167FF 16D00-16DFF 2F800-2FA1F",  # beside marks and what changes on its own
 }
-_BY_CATEGORY = {"P": PUNCTUATION, "M": EXTENDER}
+_BY_CATEGORY = {"P": PUNCTUATION, "M": EXTENDER | UNSETTLED}
+_NFC = functools.partial(unicodedata.normalize, "NFC")
 
 
 @functools.cache
@@ -38,8 +42,13 @@ def character_flags(unicode: bool) -> np.ndarray:
     flags[list(string.punctuation.encode())] = PUNCTUATION
     if unicode:
         for start, stop in ((0x80, 0x3400), (0xA000, 0xAC00), (0xF900, 0x12500), (0x16800, 0x1F000)):
-            categories = map(unicodedata.category, map(chr, range(start, stop)))
+            characters = list(map(chr, range(start, stop)))
+            categories = map(unicodedata.category, characters)
             flags[start:stop] = [_BY_CATEGORY.get(category[0], 0) for category in categories]
+            for flag, change in ((CAPITAL, str.lower), (UNSETTLED, _NFC)):
+                flags[start:stop][
+                    np.fromiter(map(str.__ne__, characters, map(change, characters)), bool)
+                ] |= flag
         for flag, ranges in _RANGES.items():
             for span in ranges.split():
                 first, _, last = span.partition("-")

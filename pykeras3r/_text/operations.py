@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pykeras3r._core.texts import Texts, from_utf8, utf8
-from pykeras3r._text.characters import PUNCTUATION, flags_for
+from pykeras3r._text.characters import CAPITAL, PUNCTUATION, UNSETTLED, character_flags, flags_for
 
 ASCII_SPACE = " \t\n\r\v\f"
 HTML_MARKUP = (
@@ -29,12 +29,12 @@ _ASCII_CLASS = re.compile(r"\[(?!\^)(?:\[:[a-z]+:\]|\\[^0-9A-Za-z]|\\[dswnrt]|[^
 
 
 def normalize(texts: Texts) -> Texts:
-    return _beyond_ascii(texts, functools.partial(_in_form, "NFC"))
+    return _beyond_ascii(texts, functools.partial(_in_form, "NFC"), UNSETTLED)
 
 
 def lower(texts: Texts, unicode: bool) -> Texts:
     # Arrow lowers letter by letter, which gets the Greek final sigma wrong.
-    return pc.ascii_lower(_beyond_ascii(texts, str.lower) if unicode else texts)
+    return pc.ascii_lower(_beyond_ascii(texts, str.lower, CAPITAL) if unicode else texts)
 
 
 def strip_punctuation(texts: Texts, unicode: bool) -> Texts:
@@ -94,11 +94,17 @@ def _in_form(form: Any, text: str) -> str:
     return "".join(unicodedata.normalize(form, text[a:b]) for a, b in itertools.pairwise([0, *cuts, None]))
 
 
-def _beyond_ascii(texts: Texts, function: Callable[[str], str]) -> Texts:
+def _beyond_ascii(texts: Texts, function: Callable[[str], str], flag: int | None = None) -> Texts:
+    """Apply `function` to the texts that are not ASCII, or only to those with a character that has `flag`."""
     data, offsets = utf8(texts)
     if data[offsets[0] : offsets[-1]].max(initial=0) < 128:
         return texts
-    return _where(pc.invert(pc.string_is_ascii(texts)), texts, function)
+    if flag is None:
+        return _where(pc.invert(pc.string_is_ascii(texts)), texts, function)
+    from pykeras3r._text.scan import has_flagged
+
+    chosen = has_flagged(data, offsets, character_flags(True), flag)
+    return _where(pa.array(chosen), texts, function) if chosen.any() else texts
 
 
 def _where(chosen: pa.BooleanArray, texts: Texts, function: Callable[[str], str]) -> Texts:

@@ -1,4 +1,4 @@
-"""Compiled loops over UTF-8 bytes: finding tokens, and deleting or replacing characters."""
+"""Compiled loops over UTF-8 bytes: finding tokens, and finding, deleting or replacing characters."""
 
 from __future__ import annotations
 
@@ -31,35 +31,27 @@ def find_words(
 
     A character with a flag in `solo` is a word of its own.
     """
-    spans = np.empty((offsets[-1] - offsets[0], 2), np.int64)
+    edges = np.empty(2 * (offsets[-1] - offsets[0]) + 1, np.int64)  # starts and stops, in turn
     rows = np.zeros(len(offsets), np.int64)
-    found = 0
     for row in range(len(offsets) - 1):
-        at, end, full = offsets[row], offsets[row + 1], found + most
+        at, end, found = offsets[row], offsets[row + 1], 2 * rows[row]
+        full, before, glue = found + 2 * min(most, end - at), SPACE, 0
         while at < end and found < full:
-            start = at
             flag, size = _character(data, at, flags)
-            at += size
-            if flag & SPACE:
-                continue
-            if flag & solo:
-                glue = flag & FLAG_LETTER
-                while at < end and flag & SOLO:
-                    following, size = _character(data, at, flags)
-                    if not following & (EXTENDER | glue):
-                        break
-                    glue = SOLO if following & JOINER else 0
-                    at += size
+            if before & solo & SOLO and flag & (EXTENDER | glue):
+                glue = SOLO if flag & JOINER else 0
             else:
-                while at < end:
-                    following, size = _character(data, at, flags)
-                    if following & (SPACE | solo):
-                        break
-                    at += size
-            spans[found, 0], spans[found, 1] = start, at
-            found += 1
-        rows[row + 1] = found
-    return spans[:found], rows
+                # Each place is written, but only an edge is kept: a branch would often be guessed wrong.
+                is_edge = (before | flag) & (SPACE | solo) != 0
+                edges[uint64(found)] = at
+                found += is_edge & (before & SPACE == 0)
+                edges[uint64(found)] = at
+                found += is_edge & (flag & SPACE == 0)
+                before, glue = flag, flag & FLAG_LETTER
+            at += size
+        edges[found] = end
+        rows[row + 1] = min(found + 1, full) // 2
+    return edges[: 2 * rows[-1]].reshape(-1, 2), rows
 
 
 @kernel
@@ -102,3 +94,17 @@ def replace_flagged(
             at += length
         rows[row + 1] = size
     return result[:size], rows
+
+
+@kernel
+def has_flagged(data: np.ndarray, offsets: np.ndarray, flags: np.ndarray, flag: int) -> np.ndarray:
+    """Whether each text has a character with `flag`, which no ASCII character has."""
+    found = np.zeros(len(offsets) - 1, np.bool_)
+    for row in range(len(found)):
+        text, bits, at = data[offsets[row] : offsets[row + 1]], np.uint8(0), 0
+        for index in range(len(text)):
+            bits |= text[index]
+        while bits >= 0x80 and at < len(text) and not found[row]:
+            own, size = _character(text, at, flags)
+            found[row], at = own & flag != 0, at + size
+    return found

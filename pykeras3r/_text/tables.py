@@ -32,12 +32,12 @@ class TokenTable:
     def __init__(self) -> None:
         self.size = 0
         self._slots = np.full(1, ABSENT, np.int32)
-        self._data = np.zeros(0, np.uint8)
+        self._data = np.zeros(8, np.uint8)
         self._offsets = np.zeros(1, np.int64)
 
     def add(self, data: np.ndarray, spans: np.ndarray) -> np.ndarray:
         """The id of each span; new ones get the next ids."""
-        ids = np.empty(len(spans), np.int32)
+        data, ids = _at_least_eight(data), np.empty(len(spans), np.int32)
         for start in range(0, len(spans), _BLOCK):
             block = spans[start : start + _BLOCK]
             self._reserve(len(block), int(block[-1, 1] - block[0, 0]))
@@ -48,7 +48,7 @@ class TokenTable:
 
     def find(self, data: np.ndarray, spans: np.ndarray) -> np.ndarray:
         """The id of each span, or ABSENT. Several threads may do this at once."""
-        ids = np.empty(len(spans), np.int32)
+        data, ids = _at_least_eight(data), np.empty(len(spans), np.int32)
         _look_up_tokens(self._slots, self._data, self._offsets, self.size, data, spans, False, ids)
         return ids
 
@@ -96,6 +96,27 @@ class PairTable:
         return self._slots[slot_of[ids], :2]
 
 
+def _at_least_eight(data: np.ndarray) -> np.ndarray:
+    return data if len(data) >= 8 else np.frombuffer(data.tobytes().ljust(8), np.uint8)
+
+
+@njit
+def _mixed(code: int) -> int:
+    product = code * _MIX
+    return product ^ product >> uint64(32)
+
+
+@njit
+def _eight_bytes(data: np.ndarray, at: int, most: int) -> int:
+    """Up to eight bytes as one number, in one load. Most tokens fit, so no loop depends on their length."""
+    start, word = uint64(min(at, len(data) - 8)), uint64(0)
+    for step in range(8):
+        word |= uint64(data[start + uint64(step)]) << uint64(8 * step)
+    # Each shift is made in two halves, since one by all 64 bits, for an empty token, is undefined.
+    before, after = uint64(4) * (uint64(at) - start), uint64(32 - 4 * min(most, 8))
+    return word >> before >> before << after << after
+
+
 @kernel
 def _look_up_tokens(
     slots: np.ndarray,
@@ -110,18 +131,20 @@ def _look_up_tokens(
     mask = uint64(len(slots) - 1)
     for index in range(len(spans)):
         start, length = spans[index, 0], spans[index, 1] - spans[index, 0]
-        code = uint64(length)
-        for step in range(length):
-            code = (code ^ uint64(data[uint64(start + step)])) * _MIX
-        slot = code >> uint64(32) & mask
+        head = _eight_bytes(data, start, length)
+        code, step = head ^ uint64(length), 8
+        while step < length:
+            code = _mixed(code) ^ _eight_bytes(data, start + step, length - step)
+            step += 8
+        slot = _mixed(_mixed(code)) & mask
         found = slots[slot]
         while found != ABSENT:
             first = bounds[uint64(found)]
-            if bounds[uint64(found + 1)] - first == length:
-                step = 0
+            if bounds[uint64(found + 1)] - first == length and _eight_bytes(keys, first, length) == head:
+                step = 8
                 while step < length and keys[uint64(first + step)] == data[uint64(start + step)]:
                     step += 1
-                if step == length:
+                if step >= length:
                     break
             slot = (slot + uint64(1)) & mask
             found = slots[slot]
@@ -139,8 +162,7 @@ def _look_up_tokens(
 @njit(inline="always")
 def _slot_of_pair(slots: np.ndarray, left: int, right: int) -> int:
     mask = uint64(len(slots) - 1)
-    code = (uint64(left) << uint64(32) | uint64(right)) * _MIX
-    slot = ((code ^ code >> uint64(29)) * _MIX) >> uint64(32) & mask
+    slot = _mixed(_mixed(uint64(left) << uint64(32) | uint64(right))) & mask
     while slots[slot, 2] != ABSENT and (slots[slot, 0] != left or slots[slot, 1] != right):
         slot = (slot + uint64(1)) & mask
     return slot

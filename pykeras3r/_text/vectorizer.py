@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from pykeras3r._core import limits
 from pykeras3r._core.console import progress
 from pykeras3r._core.origins import note_use
 from pykeras3r._core.ragged import Ragged
-from pykeras3r._core.texts import Texts, as_texts, text_chunks
+from pykeras3r._core.texts import Texts, as_texts, count_ahead, text_chunks
 from pykeras3r._core.threads import in_parallel
 from pykeras3r._pipe import Layer
 from pykeras3r._text.cleaning import Cleaning
@@ -86,6 +86,10 @@ class Vectorizer(Layer):
 
     def compute(self, values: Any, /) -> Any:
         note_use(self)
+        width = self.options.output_sequence_length
+        if self.options.gives_ids and width and not self.options.ragged and (count := count_ahead(values)):
+            # Each piece goes straight to its place, so new memory is touched while others are being read.
+            return _id_matrix(count, width, text_chunks(values), lambda texts: self.encode(texts).features)
         parts = [part.features for part in in_parallel(self.encode, text_chunks(values))]
         if self.options.gives_ids:
             return self._id_output(parts)
@@ -101,12 +105,7 @@ class Vectorizer(Layer):
         if self.options.ragged:
             return [row for part in parts for row in part.with_values(part.values.astype(np.int64)).rows()]
         width = self.options.output_sequence_length or max(int(p.lengths.max(initial=0)) for p in parts)
-        ends = np.cumsum([len(part) for part in parts])
-        limits.check_dense(int(ends[-1]), width, 8, "Set `output_sequence_length`, or `ragged=True`.")
-        matrix = np.zeros((ends[-1], width), np.int64)
-        blocks = zip(parts, np.split(matrix, ends[:-1]), strict=True)
-        list(in_parallel(lambda block: Ragged.fill(*block), blocks))
-        return matrix
+        return _id_matrix(sum(map(len, parts)), width, parts, lambda part: part)
 
     def count(self, chunks: Iterable[Texts], most: int | None = None) -> tuple[pa.Table, int]:
         """The counts that `learn` takes, and the number of texts. Counts of several sources can be summed."""
@@ -199,3 +198,16 @@ class Vectorizer(Layer):
     def __repr__(self) -> str:
         tokens = f"{self.size:,} tokens" if self.is_adapted else "not adapted"
         return f"<Vectorizer: split {self.options.split!r}, output {self.options.output_mode!r}, {tokens}>"
+
+
+def _id_matrix(count: int, width: int, pieces: Iterable[Any], ids_of: Callable[[Any], Ragged]) -> np.ndarray:
+    limits.check_dense(count, width, 8, "Set `output_sequence_length`, or `ragged=True`.")
+    matrix = np.zeros((count, width), np.int64)
+
+    def with_blocks(rest: np.ndarray) -> Iterator[tuple[Any, np.ndarray]]:
+        for piece in pieces:
+            yield piece, rest[: len(piece)]
+            rest = rest[len(piece) :]
+
+    list(in_parallel(lambda pair: ids_of(pair[0]).fill(pair[1]), with_blocks(matrix)))
+    return matrix

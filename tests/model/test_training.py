@@ -289,7 +289,7 @@ def test_tokens_past_the_memory_budget_train_the_same_from_disk(bag_model, sampl
         return k.fit(bag_model(sample[0]), *sample)["loss"]
 
     in_memory = loss()
-    monkeypatch.setattr("pykeras3r._model.training.examples._BYTES_IN_MEMORY", 100)
+    monkeypatch.setattr("pykeras3r._model.training.row_store._BYTES_IN_MEMORY", 100)
     monkeypatch.setattr("pykeras3r._data.dataset._PIECE_ROWS", 70)
     assert loss() == in_memory
 

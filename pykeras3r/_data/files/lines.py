@@ -76,9 +76,12 @@ def _matching_files(name: object) -> list[str]:
         raise TypeError(f"`filenames` must be paths. Received: {describe(name)}.")
     # os.path, since pathlib would take longer than reading a small file does.
     path = os.path.expanduser(os.fsdecode(name))  # noqa: PTH111
-    found = [path] if os.path.exists(path) else sorted(glob.glob(path, recursive=True))  # noqa: PTH110, PTH207
-    files = [os.path.abspath(path) for path in found if os.path.isfile(path)]  # noqa: PTH100, PTH113
-    return files or [str(existing_file(path))]
+    if os.path.isfile(path):  # noqa: PTH113
+        return [os.path.abspath(path)]  # noqa: PTH100
+    found = [] if Path(path).exists() else sorted(glob.glob(path, recursive=True))  # noqa: PTH207
+    return [file for match in found if Path(match).is_file() for file in _matching_files(match)] or [
+        str(existing_file(path))
+    ]
 
 
 def _lines(path: str, is_zlib: bool, encoding: str | None) -> Iterable[str]:

@@ -1,4 +1,4 @@
-"""Which rows go together in a batch, and the dense arrays that a network gets for them."""
+"""Which rows go together in a batch, and the arrays that a network gets for them."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from pykeras3r._core import limits
 from pykeras3r._core.ragged import Ragged
+from pykeras3r._data.rows import is_sparse
 from pykeras3r._model.network.padding import Padding
 
 _POOL_BATCHES = 100  # batches that are sorted by length together
@@ -27,17 +28,20 @@ class Batching:
     padding: Padding | None
     length: int | None
     columns: int = 1
+    keeps_sparse: bool = False
 
     def width(self, longest: int) -> int:
         if self.padding is None:
-            return self.columns
+            return 1 if self.keeps_sparse else self.columns
         # JAX compiles anew for each shape.
         rungs = 2 if keras.backend.backend() == "jax" else 8
         return self.padding.width(longest, None if self._is_past_length(longest) else self.length, rungs)
 
-    def dense(self, features: Any) -> np.ndarray:
+    def array(self, features: Any) -> Any:
+        if is_sparse(features):
+            return features if self.keeps_sparse else np.asarray(features.toarray(), np.float32)
         if not isinstance(features, Ragged):
-            return np.asarray(features.toarray() if hasattr(features, "toarray") else features, np.float32)
+            return np.asarray(features, np.float32)
         lengths = features.lengths
         width = self.width(int(lengths.max(initial=0)))
         if len(features) > 1 and len(features) * width > limits.BATCH_IDS:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
 import keras
+
+_INPUT = object()
 
 
 def walk(layer: Any, visit: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
@@ -25,6 +28,27 @@ def operations(network: Any) -> list[Any]:
     return [layer for layer, _, _ in calls(network)]
 
 
+def sources(network: Any) -> dict[Any, Any]:
+    """For each layer that is called once and on one tensor, the layer that gave that tensor."""
+    fed = [(layer, keras.tree.flatten(args)) for layer, args, _ in calls(network)]
+    uses = Counter(layer for layer, _ in fed)
+    return {
+        layer: given[0]
+        for layer, given in fed
+        if given and uses[layer] == 1 and all(x is given[0] for x in given)
+    }
+
+
+def input_readers(network: Any) -> list[Any]:
+    """The layers that are called once, on the network's input."""
+    return [layer for layer, source in sources(network).items() if source is _INPUT]
+
+
+def readers(network: Any, source: Any = _INPUT) -> list[Any]:
+    """The layer of each call that takes the output of `source`, or else the network's input."""
+    return [layer for layer, *given in calls(network) if any(x is source for x in keras.tree.flatten(given))]
+
+
 def calls(network: Any) -> list[tuple[Any, tuple[Any, ...], dict[str, Any]]]:
     """Every layer in order, nested ones too, with arguments in which a tensor is the layer that gave it."""
     found = []
@@ -33,7 +57,7 @@ def calls(network: Any) -> list[tuple[Any, tuple[Any, ...], dict[str, Any]]]:
         found.append((layer, args, kwargs))
         return any_outputs(layer)
 
-    walk(network, visit, 0)
+    walk(network, visit, _INPUT)
     return found
 
 

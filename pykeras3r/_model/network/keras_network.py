@@ -7,7 +7,7 @@ import math
 import re
 import tempfile
 import zipfile
-from collections.abc import Callable
+from collections import deque
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +15,14 @@ import keras
 import numpy as np
 
 from pykeras3r._core.ragged import Ragged
-from pykeras3r._core.threads import in_parallel
+from pykeras3r._data.rows import is_sparse
 from pykeras3r._model.backend import quiet_masks
 from pykeras3r._model.classes import Head
 from pykeras3r._model.network.batches import Batching
 from pykeras3r._model.network.graph import operations, walk
 from pykeras3r._model.network.metrics import as_meant
 from pykeras3r._model.network.padding import read_padding
-from pykeras3r._model.network.runner import ON_TENSORFLOW, Runner, step_function
+from pykeras3r._model.network.runner import Runner, Step, make_step
 from pykeras3r._model.training.examples import Examples
 
 _PASS_THROUGH = (keras.layers.Dropout, keras.layers.Identity, keras.layers.Flatten, keras.layers.Reshape)
@@ -44,8 +44,9 @@ class KerasNetwork:
         self.id_limit: int | None = min(sizes, default=None)
         self.padding = read_padding(keras_model) if sizes else None
         self._runners: dict[bool | None, Runner] = {}
-        self._steps: dict[tuple[str, bool | None], Callable[..., Any]] = {}
+        self._steps: dict[tuple[str, bool | None], Any] = {}
         self._compiled_as: Any = None
+        self.may_compile = True  # Keras turns "auto" into False on a CPU, and forgets which it was given
 
     @property
     def is_compiled(self) -> bool:
@@ -58,7 +59,7 @@ class KerasNetwork:
         loss = self.keras_model.loss if self.is_compiled else None
         return Head(self.keras_model.outputs[0].shape[-1], activation, *loss_facts(loss))
 
-    def batching(self, length: int | None) -> Batching:
+    def batching(self, length: int | None, keeps_sparse: bool = False) -> Batching:
         if self.padding and self.padding.blocker and not length:
             raise ValueError(
                 f"The layer {self.padding.blocker!r} sees the padding, "
@@ -66,37 +67,52 @@ class KerasNetwork:
                 "longest text in its batch. Fix the length with `output_sequence_length` or pad_sequences(), "
                 "or pass `mask_zero=True` to the embedding if the layer takes a mask."
             )
-        return Batching(self.padding, length, math.prod(size or 1 for size in self.input_shape))
+        return Batching(self.padding, length, math.prod(size or 1 for size in self.input_shape), keeps_sparse)
 
     def outputs(self, features: Any, length: int | None, batch_size: int | None = None) -> np.ndarray:
-        batching, predict = self.batching(length), self.step("predict")
+        predict = self.step("predict")
+        batching = self.batching(length, predict.takes_sparse and is_sparse(features))
         lengths = features.lengths if isinstance(features, Ragged) else np.zeros(features.shape[0], int)
         if len(lengths) == 1:  # one text is all overhead, so it skips the sorting
-            return np.array(predict(batching.dense(features)), np.float32)
+            return np.array(predict(batching.array(features)), np.float32)
         outputs = np.empty((len(lengths), *self.keras_model.outputs[0].shape[1:]), np.float32)
 
-        def fill(rows: np.ndarray) -> None:
-            batch = batching.dense(features[rows])
+        def batch(rows: np.ndarray) -> tuple[Any]:
             if keras.backend.backend() == "jax":  # few shapes to compile
-                batch = batch[np.arange(1 << (len(rows) - 1).bit_length()) % len(rows)]
-            outputs[rows] = np.asarray(predict(batch))[: len(rows)]
+                rows = np.resize(rows, 1 << (len(rows) - 1).bit_length())
+            return (batching.array(features[rows]),)
 
-        # Much of a step runs on one core, and TensorFlow's steps can run side by side.
-        list((in_parallel if ON_TENSORFLOW else map)(fill, batching.for_inference(lengths, batch_size)))
+        groups = list(batching.for_inference(lengths, batch_size))
+        for rows, found in zip(groups, predict.each(map(batch, groups)), strict=True):
+            outputs[rows] = np.asarray(found)[: len(rows)]
         return outputs
 
     def scores(self, examples: Examples, batch_size: int | None = None) -> dict[str, Any]:
-        batching, test = self.batching(examples.length), self.step("test", examples.multi_label)
+        test = self.step("test", examples.multi_label)
+        batching = self.batching(examples.length, test.takes_sparse and examples.store.is_sparse)
         self.runner(examples.multi_label).start_scores()
-        for rows in batching.for_inference(examples.lengths, batch_size):
-            logs = test(*examples.batch(rows, batching.dense))
+        groups = batching.for_inference(examples.lengths, batch_size)
+        (logs,) = deque(test.each(examples.batch(rows, batching.array) for rows in groups), maxlen=1)
         return plain_logs(logs)
 
-    def step(self, step: str, multi_label: bool | None = None) -> Callable[..., Any]:
+    def step(self, step: str, multi_label: bool | None = None) -> Step:
         runner = self.runner(multi_label)
         if (step, multi_label) not in self._steps:
-            self._steps[step, multi_label] = step_function(runner, step)
+            self._steps[step, multi_label] = make_step(runner, step)
         return self._steps[step, multi_label]
+
+    def runs(self, examples: Examples, size: int, steps: int) -> Any:
+        """What takes many training steps in one call, if that is possible and pays. Otherwise None."""
+        key = "runs", examples.multi_label
+        if not (self.may_compile and examples.store.is_sparse and self.step("train", key[1]).takes_sparse):
+            return None
+        from pykeras3r._model.network.quick import runs
+
+        if steps < runs.WORTH_COMPILING or not runs.can_compile(self.keras_model):
+            return None
+        if key not in self._steps:
+            self._steps[key] = runs.run_function(self.runner(key[1]))
+        return runs.Runs(self._steps[key], size, examples.lengths // 2)
 
     def runner(self, multi_label: bool | None) -> Runner:
         """The twin for predicting (None), or the one compiled for a kind of labels."""

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import operator
-import threading
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Protocol
 
 import keras
 import numpy as np
@@ -15,8 +15,6 @@ from pykeras3r._model.backend import quiet_masks
 from pykeras3r._model.network.graph import walk
 
 ON_TENSORFLOW = keras.backend.backend() == "tensorflow"
-_MANY_IDS = 4096  # in a batch, from which words repeat enough to look their filters up
-_tracing = threading.Lock()
 
 
 class Runner(keras.Model):
@@ -48,27 +46,37 @@ class Runner(keras.Model):
         self.network.load_weights(*args, **kwargs)
 
 
-def step_function(runner: Runner, step: str) -> Callable[..., Any]:
-    """The function that runs one batch of NumPy arrays: "train", "test" or "predict"."""
+class Step(Protocol):
+    """Runs one batch of arrays. Until `finish`, some weights may be behind the steps that were taken."""
+
+    takes_sparse: bool
+
+    def __call__(self, x: Any, *others: np.ndarray) -> Any: ...
+    def each(self, batches: Iterable[Any]) -> Iterator[Any]: ...
+    def finish(self) -> None: ...
+
+
+class _StockStep:
+    takes_sparse = False
+
+    def __init__(self, runner: Runner, step: str) -> None:
+        options = {} if step == "predict" else {"return_dict": True}
+        self._run = functools.partial(getattr(runner, f"{step}_on_batch"), **options)
+
+    def __call__(self, x: Any, *others: np.ndarray) -> Any:
+        return self._run(x, *others)
+
+    def each(self, batches: Iterable[Any]) -> Iterator[Any]:
+        return itertools.starmap(self._run, batches)
+
+    def finish(self) -> None:
+        """Keras puts nothing off."""
+
+
+def make_step(runner: Runner, step: str) -> Step:
+    """`step` is "train", "test" or "predict"."""
     if not ON_TENSORFLOW or runner.run_eagerly:
-        method = getattr(runner, f"{step}_on_batch")
-        return method if step == "predict" else functools.partial(method, return_dict=True)
-    import tensorflow as tf
+        return _StockStep(runner, step)
+    from pykeras3r._model.network.quick.tracing import TracedStep
 
-    from pykeras3r._model.network.quick.tracing import traced_step
-
-    traced: dict[tuple[Any, ...], Any] = {}
-
-    def run(*batch: np.ndarray) -> Any:
-        many_ids = runner.cuts_padding and step != "train" and batch[0].size >= _MANY_IDS
-        key = (len(batch), many_ids, *(array.shape[1:] for array in batch[runner.cuts_padding :]))
-        with _tracing:
-            if key not in traced:
-                # Keras would trace once for each of the first few shapes; one open shape serves them all.
-                specs = [tf.TensorSpec([None, *array.shape[1:]], array.dtype) for array in batch]
-                if runner.cuts_padding:
-                    specs[0] = tf.TensorSpec([None, None], batch[0].dtype)
-                traced[key] = traced_step(runner, step, specs, many_ids)
-        return traced[key](*batch)
-
-    return run
+    return TracedStep(runner, step)

@@ -38,3 +38,4 @@ def compile_network(network: KerasNetwork, arguments: dict[str, Any]) -> None:
     name, from_logits = loss_facts(loss)
     dataclasses.replace(head, loss=name, from_logits=from_logits).check()
     network.keras_model.compile(**arguments | {"loss": loss})
+    network.may_compile = arguments.get("jit_compile") is not False

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
-import weakref
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -12,63 +10,18 @@ import numpy as np
 
 from pykeras3r._core.checks import row_numbers
 from pykeras3r._core.memory import release_unused
-from pykeras3r._core.ragged import Ragged
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.labelled import check_present
 from pykeras3r._data.labels import Labels
-from pykeras3r._data.rows import concatenate_columns, is_sparse
+from pykeras3r._data.rows import concatenate_columns
 from pykeras3r._data.splits import hold_out, strata_of
 from pykeras3r._model.classes import match_classes, targets
+from pykeras3r._model.training.row_store import RowStore
 
 if TYPE_CHECKING:
     from pykeras3r._model.text_model import TextModel
 
-_BYTES_IN_MEMORY = 2**22
 _PIECE_BYTES = 2**22  # smaller than for predicting, since rows are sorted into batches later
-
-
-class RowStore:
-    """Rows of ids, of sparse or of dense features, read back in any order. Past 4 MB they go to disk."""
-
-    def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY, buffering=1024)  # noqa: SIM115
-        self._offsets = [np.zeros(1, np.int64)]
-        self._like: Any = None
-        weakref.finalize(self, self._file.close)
-
-    def append(self, features: Any) -> None:
-        self._like = features[np.zeros(0, int)]
-        if is_sparse(features):
-            pairs = np.column_stack([features.indices.astype(np.int32), _bits(features.data)])
-            features = Ragged(pairs, 2 * features.indptr.astype(np.int64))
-        elif isinstance(features, np.ndarray):
-            features = Ragged(_bits(features), np.arange(len(features) + 1) * np.prod(features.shape[1:]))
-        self._file.write(np.ascontiguousarray(features.values, np.int32).reshape(-1).data)
-        self._offsets.append(self._offsets[-1][-1] + features.offsets)
-
-    @property
-    def offsets(self) -> np.ndarray:
-        if len(self._offsets) > 1:
-            self._offsets = [np.concatenate([self._offsets[0], *(part[1:] for part in self._offsets[1:])])]
-        return self._offsets[0]
-
-    def __getitem__(self, rows: np.ndarray) -> Any:
-        starts, parts = self.offsets[rows], []
-        lengths = self.offsets[rows + 1] - starts
-        for start, length in zip(starts.tolist(), lengths.tolist(), strict=True):
-            self._file.seek(4 * start)
-            parts.append(self._file.read(4 * length))
-        found = Ragged.from_lengths(np.frombuffer(b"".join(parts), np.int32), lengths)
-        if is_sparse(self._like):
-            columns, values = found.values[0::2].copy(), found.values[1::2].view(np.float32).copy()
-            return type(self._like)((values, columns, found.offsets // 2), (len(rows), self._like.shape[1]))
-        if isinstance(self._like, np.ndarray):
-            return found.values.view(np.float32).reshape(len(rows), *self._like.shape[1:])
-        return found
-
-
-def _bits(values: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(values, np.float32).view(np.int32)
 
 
 @dataclass(frozen=True)
@@ -147,8 +100,8 @@ class Examples:
     def features(self, chosen: np.ndarray) -> Any:
         return self.store[self.rows[chosen]]
 
-    def batch(self, chosen: np.ndarray, dense: Callable[[Any], np.ndarray]) -> tuple[np.ndarray, ...]:
+    def batch(self, chosen: np.ndarray, as_array: Callable[[Any], Any]) -> tuple[Any, ...]:
         y = self.targets[chosen]
         y = y[:, None] == np.arange(self.one_hot) if self.one_hot else y
-        batch = dense(self.features(chosen)), y if y.dtype == np.int32 else y.astype(np.float32)
+        batch = as_array(self.features(chosen)), y if y.dtype == np.int32 else y.astype(np.float32)
         return batch if self.weights is None else (*batch, self.weights[chosen])

@@ -51,10 +51,14 @@ class _Training:
         self.network.build_optimizer()
         self.runner = self.network.runner(examples.multi_label)
         self.runner.save_whole = functools.partial(write_model, model)
-        self.batching = self.network.batching(examples.length)
+        self.step = self.network.step("train", examples.multi_label)
+        self.batching = self.network.batching(examples.length, self.step.takes_sparse)
         self.size = plan.batch_size or plan.training.batch_size or DEFAULT_BATCH_SIZE
         self.steps_per_pass = -(-len(examples) // self.size)
         self.steps, self.epochs = plan.steps_per_epoch or self.steps_per_pass, plan.epochs or 1
+        self.watches_steps = any(map(_watches_steps, plan.callbacks))
+        steps = 0 if self.watches_steps else self.steps * (self.epochs - plan.initial_epoch)
+        self.runs = self.network.runs(examples, self.size, steps)
         self.history = History(model, {"epochs": self.epochs, "steps": self.steps, "verbose": plan.verbose})
 
     def run(self) -> History:
@@ -86,20 +90,33 @@ class _Training:
         return self.history
 
     def _epoch(self, epoch: int, batches: Iterator[np.ndarray]) -> dict[str, Any]:
-        step = self.network.step("train", self.examples.multi_label)
         self.runner.start_scores()
+        batches = itertools.islice(batches, self.steps)
+        runs = self.runs.group(batches) if self.runs else ([rows] for rows in batches)
         shown = self.plan.verbose in ("auto", 1)
         with progress(f"Epoch {epoch + 1}/{self.epochs}", self.steps, shown) as advance:
-            for index, rows in enumerate(itertools.islice(batches, self.steps)):
-                self._tell("on_train_batch_begin", index, {})
-                with _whole_step():
-                    logs = step(*self.examples.batch(rows, self.batching.dense))
-                if self.plan.callbacks:
-                    self._tell("on_train_batch_end", index, plain_logs(logs))
-                advance(1, f"loss {float(logs['loss']):.4f}")
-                if self.runner.stop_training:
-                    break
+            try:
+                for index, run in enumerate(runs):
+                    logs = self._watched_step(index, run) if self.watches_steps else self._take(run)
+                    advance(len(run), f"loss {float(logs['loss']):.4f}")
+                    if self.runner.stop_training:
+                        break
+            finally:
+                self.step.finish()
         return plain_logs(logs)
+
+    def _take(self, run: list[np.ndarray]) -> dict[str, Any]:
+        """A step for each batch of rows."""
+        train = self.runs if len(run) > 1 else self.step
+        with _whole_step():
+            return train(*self.examples.batch(np.concatenate(run), self.batching.array))
+
+    def _watched_step(self, index: int, run: list[np.ndarray]) -> dict[str, Any]:
+        self._tell("on_train_batch_begin", index, {})
+        logs = self._take(run)
+        self.step.finish()
+        self._tell("on_train_batch_end", index, plain_logs(logs))
+        return logs
 
     def _batches(self, done: int) -> Iterator[np.ndarray]:
         """The rows of each step from step `done` on, so that a resumed run goes on as it would have."""
@@ -116,6 +133,18 @@ class _Training:
     def _tell(self, event: str, *arguments: Any) -> None:
         for callback in self.plan.callbacks:
             getattr(callback, event)(*arguments)
+
+
+def _watches_steps(callback: Any) -> bool:
+    """Whether a callback acts between steps, where it must then find the weights up to date."""
+    if type(callback) in (keras.callbacks.ModelCheckpoint, keras.callbacks.BackupAndRestore):
+        return callback.save_freq != "epoch"
+    hooks = ("on_batch_begin", "on_batch_end", "on_train_batch_begin", "on_train_batch_end")
+    return any(
+        getattr(getattr(callback, hook, None), "__func__", None)
+        is not getattr(keras.callbacks.Callback, hook)
+        for hook in hooks
+    )
 
 
 @contextlib.contextmanager

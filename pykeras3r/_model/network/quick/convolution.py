@@ -1,17 +1,25 @@
-"""Two convolutions that need far less arithmetic: one after an embedding, and one before a maximum."""
+"""A convolution's gradients, where most of the slopes that reach it are zero."""
 
 from __future__ import annotations
 
-from collections import Counter
+import math
+import operator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from typing import Any
 
-import keras
 import numpy as np
 import tensorflow as tf
-from keras import layers
-from numba import njit
+from keras import Operation, activations, layers, tree
+from numba import njit, uint64
 
-from pykeras3r._model.network.graph import calls
+from pykeras3r._core.threads import cores
+from pykeras3r._model.network.graph import calls, readers
+
+_MAXIMA = (layers.GlobalMaxPooling1D, layers.MaxPooling1D)
+_LARGE_KERNEL = 2**14  # for a smaller one, leaving the graph costs more than it saves
+
+kernel = njit(cache=True, nogil=True, fastmath={"contract"})
 
 
 def plain_convolutions(network: Any) -> list[Any]:
@@ -24,56 +32,37 @@ def plain_convolutions(network: Any) -> list[Any]:
     ]
 
 
-def before_a_maximum(network: Any) -> list[Any]:
-    """The convolutions whose output goes to global max pooling alone."""
-    fed = [(source, layer) for layer, args, _ in calls(network) for source in keras.tree.flatten(args)]
-    uses = Counter(source for source, _ in fed)
-    pooled = {
-        source for source, layer in fed if isinstance(layer, layers.GlobalMaxPooling1D) and uses[source] == 1
-    }
-    return [layer for layer in plain_convolutions(network) if layer in pooled]
-
-
-def noting_ids(embedded: dict[Any, Any], embedding: Any, inputs: Any) -> Any:
-    outputs = type(embedding).call(embedding, inputs)
-    embedded[outputs.ref()] = embedding, inputs
-    return outputs
-
-
-def by_table(embedded: dict[Any, Any], layer: Any, inputs: Any) -> Any:
-    """Filter each distinct word once for each place in the window, and add up the table's rows."""
-    if inputs.ref() not in embedded:
-        return type(layer).call(layer, inputs)
-    embedding, ids = embedded[inputs.ref()]
-    kernel = tf.convert_to_tensor(layer.kernel)
-    size, features, filters = kernel.shape
-    words, places = tf.unique(tf.reshape(tf.cast(ids, tf.int32), [-1]))
-    table = tf.gather(embedding.embeddings, words) @ tf.reshape(
-        tf.transpose(kernel, [1, 0, 2]), [features, -1]
-    )
-    bias = layer.bias if layer.use_bias else tf.zeros([filters])
-    arguments = [
-        tf.reshape(table, [-1, size, filters]),
-        tf.reshape(places, tf.shape(ids)),
-        bias,
-        layer.strides[0],
+def with_sparse_slopes(network: Any) -> list[Any]:
+    """A maximum passes a slope to its winner alone, and a ReLU before it stops at least half of the rest."""
+    reach_a_maximum: set[Any] = set()
+    for layer, args, _ in reversed(calls(network)):
+        if isinstance(layer, _MAXIMA) or layer in reach_a_maximum:
+            reach_a_maximum |= {x for x in tree.flatten(args) if isinstance(x, Operation)}
+    return [
+        layer
+        for layer in plain_convolutions(network)
+        if math.prod(layer.kernel.shape) >= _LARGE_KERNEL
+        and layer in reach_a_maximum
+        and (
+            layer.activation is activations.relu
+            or all(isinstance(r, _MAXIMA) for r in readers(network, layer))
+        )
     ]
-    sums = tf.numpy_function(_add_rows, arguments, tf.float32, stateful=False)
-    return layer.activation(tf.ensure_shape(sums, [None, None, filters]))
 
 
-def with_sparse_gradients(layer: Any, inputs: Any) -> Any:
-    """Only the window that won the maximum has a gradient, one for each text and filter."""
+def skipping_zeros(layer: Any, inputs: Any) -> Any:
+    """The layer's call, with gradients that are summed only over the slopes that are not zero."""
 
     @tf.custom_gradient
     def convolve(inputs: Any, kernel: Any) -> Any:
-        def gradients(d_outputs: Any) -> list[Any]:
-            arguments = [inputs, tf.transpose(kernel, [2, 0, 1]), d_outputs, layer.strides[0]]
-            d_inputs, d_filters = tf.numpy_function(
-                _sparse_gradients, arguments, [tf.float32] * 2, stateful=False
+        def gradients(slopes: Any) -> list[Any]:
+            # `tf.numpy_function` would copy its arguments.
+            given = [inputs, tf.transpose(kernel, [2, 0, 1]), slopes]
+            d_inputs, d_filters = tf.py_function(
+                partial(_gradients, layer.strides[0]), given, [tf.float32] * 2
             )
-            d_kernel = tf.ensure_shape(tf.transpose(d_filters, [1, 2, 0]), kernel.shape)
-            return [tf.ensure_shape(d_inputs, inputs.shape), d_kernel]
+            d_kernel = tf.transpose(d_filters, [1, 2, 0])
+            return [tf.ensure_shape(d_inputs, inputs.shape), tf.ensure_shape(d_kernel, kernel.shape)]
 
         return layer.convolution_op(inputs, kernel), gradients
 
@@ -81,38 +70,72 @@ def with_sparse_gradients(layer: Any, inputs: Any) -> Any:
     return layer.activation(tf.nn.bias_add(sums, layer.bias) if layer.use_bias else sums)
 
 
-@njit(cache=True, nogil=True)
-def _add_rows(table: np.ndarray, words: np.ndarray, bias: np.ndarray, stride: int) -> np.ndarray:
-    _, size, filters = table.shape
-    sums = np.empty((len(words), (words.shape[1] - size) // stride + 1, filters), np.float32)
-    for text in range(len(words)):
-        for position in range(sums.shape[1]):
-            total = sums[text, position]
-            for at in range(filters):
-                total[at] = bias[at]
-            for place in range(size):
-                row = table[words[text, position * stride + place], place]
-                for at in range(filters):
-                    total[at] += row[at]
-    return sums
+def _gradients(stride: int, *tensors: Any) -> list[Any]:
+    """Half of the cores share the texts, and the other half the filters."""
+    found = [tf.raw_ops.Empty(shape=tensor.shape, dtype=tf.float32) for tensor in tensors[:2]]
+    inputs, filters, slopes, d_inputs, d_filters = (tensor._numpy() for tensor in (*tensors, *found))
+    shares = max(cores() // 2, 1)
+    jobs = [
+        partial(loop, total, factor, slopes, stride, share, shares)
+        for loop, total, factor in ((_to_inputs, d_inputs, filters), (_to_filters, d_filters, inputs))
+        for share in range(shares)
+    ]
+    others = _helpers().map(operator.call, jobs[1:])
+    jobs[0]()
+    list(others)
+    return found
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
-def _sparse_gradients(
-    inputs: np.ndarray, filters: np.ndarray, d_outputs: np.ndarray, stride: int
-) -> tuple[np.ndarray, np.ndarray]:
-    d_inputs, d_filters = np.zeros_like(inputs), np.zeros_like(filters)
-    flat, d_flat = filters.reshape(len(filters), -1), d_filters.reshape(len(filters), -1)
-    for text in range(len(inputs)):
-        x, d_x = inputs[text].reshape(-1), d_inputs[text].reshape(-1)
-        for position in range(d_outputs.shape[1]):
-            start = position * stride * inputs.shape[2]
-            window, d_window = x[start:], d_x[start:]
-            for index in range(len(filters)):
-                slope = d_outputs[text, position, index]
-                if slope:
-                    weights, d_weights = flat[index], d_flat[index]
-                    for at in range(len(weights)):
-                        d_weights[at] += slope * window[at]
-                        d_window[at] += slope * weights[at]
-    return d_inputs, d_filters
+@cache
+def _helpers() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(cores())
+
+
+@kernel
+def _to_inputs(
+    d_inputs: np.ndarray, filters: np.ndarray, slopes: np.ndarray, stride: int, share: int, shares: int
+) -> None:
+    window, step, weights = filters[0].size, stride * d_inputs.shape[2], filters.reshape(-1)
+    room = _room(len(filters))
+    for text in range(share, len(slopes), shares):
+        d_text = d_inputs[text].reshape(-1)
+        d_text[:] = 0
+        for position in range(slopes.shape[1]):
+            start = position * step
+            _add_multiples(d_text[start : start + window], weights, window, slopes[text, position], *room)
+
+
+@kernel
+def _to_filters(
+    d_filters: np.ndarray, inputs: np.ndarray, slopes: np.ndarray, stride: int, share: int, shares: int
+) -> None:
+    step, d_weights = stride * inputs.shape[2], d_filters.reshape(len(d_filters), -1)
+    room = _room(slopes.shape[1])
+    d_weights[share::shares] = 0
+    for text in range(len(slopes)):
+        values = inputs[text].reshape(-1)
+        for index in range(share, len(d_weights), shares):
+            _add_multiples(d_weights[index], values, step, slopes[text, :, index], *room)
+
+
+@kernel
+def _room(count: int) -> tuple[np.ndarray, np.ndarray]:
+    return np.empty(count + 4, np.uint64), np.empty(count + 4, np.float32)
+
+
+@kernel
+def _add_multiples(
+    total: np.ndarray, values: np.ndarray, step: int, slopes: np.ndarray, starts: np.ndarray, kept: np.ndarray
+) -> None:
+    """Add each slope times its window of `values`. The windows start `step` apart."""
+    count = 0
+    for index in range(len(slopes)):
+        starts[count], kept[count] = index * step, slopes[index]
+        count += slopes[index] != 0
+    for index in range(count, count + 4):
+        starts[index], kept[index] = 0, 0
+    for i in range(0, count, 4):  # four at once, so that `total` is read and written less often
+        a, b, c, d = starts[i], starts[i + 1], starts[i + 2], starts[i + 3]
+        p, q, r, s = kept[i], kept[i + 1], kept[i + 2], kept[i + 3]
+        for at in range(uint64(len(total))):
+            total[at] += p * values[a + at] + q * values[b + at] + r * values[c + at] + s * values[d + at]

@@ -18,3 +18,13 @@ def dropout_call(layer: Any, inputs: Any, training: bool = False) -> Any:
     draws = tf.reshape(tf.reshape(tf.bitcast(words, kind), [-1])[:size], tf.shape(inputs))
     dropped = round(levels * layer.rate)
     return inputs * (tf.cast(draws >= dropped, inputs.dtype) * (levels / (levels - dropped)))
+
+
+def as_uncompiled(layer: Any, inputs: Any, training: bool = False) -> Any:
+    """Keras's dropout with the draws that it makes outside XLA, which has other ways to a random float."""
+    if not (training and 0 < layer.rate < 1):
+        return type(layer).call(layer, inputs, training)
+    seed = tf.cast(layer.seed_generator.next() % (tf.int32.max - 1), tf.int32)
+    bits = tf.random.stateless_uniform(tf.shape(inputs), seed, None, None, tf.uint32, alg="philox")
+    draws = tf.cast(tf.bitwise.bitwise_and(bits, 2**23 - 1), tf.float32) / 2**23
+    return tf.where(draws >= layer.rate, inputs / (1 - layer.rate), 0)

@@ -1,75 +1,128 @@
-"""Tracing a step with the quicker methods swapped in. The layers are as they were afterwards."""
+"""Keras's step as a TensorFlow graph, traced with the quicker methods swapped in."""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any
+from itertools import repeat, starmap
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
 import tensorflow as tf
 
-from pykeras3r._model.network.quick import adam, convolution, dropout, lstm
+from pykeras3r._core.threads import in_parallel
+from pykeras3r._data.rows import is_sparse
+from pykeras3r._model.network.quick import adam, convolution, dropout, lookups, lstm, sparse
+from pykeras3r._model.network.quick.late_rows import LateRows
+from pykeras3r._model.network.quick.swaps import Swap, layers_of, swapped
 
-Swap = tuple[Any, str, Callable[..., Any]]  # an object, one of its methods, and the function in its place
+_MANY_IDS = 2**11  # in a batch, from which a convolution's gradients are worth leaving the graph for
+_tracing = threading.Lock()
+_CPU = "/job:localhost/replica:0/task:0/device:CPU:0"
 
 
-def traced_step(runner: Any, step: str, specs: list[Any], many_ids: bool) -> Callable[..., Any]:
-    """The step as a function of NumPy arrays."""
-    postponed: list[Any] = []
-    on_cpu = not (runner.jit_compile or tf.config.list_physical_devices("GPU"))
-    swaps = list(_swaps(runner, step == "train", many_ids, postponed)) if on_cpu else []
+class _Form(NamedTuple):
+    """What a graph is traced for. Keras would trace for each of the first few shapes; ours are open."""
 
-    def whole_step(*data: Any) -> Any:
-        postponed.clear()  # TensorFlow may trace twice
-        return getattr(runner, f"{step}_step")(data), [gradient for _, gradient in postponed]
+    shapes: tuple[tuple[int | None, ...], ...]
+    is_sparse: bool
+    has_sums: bool
+    many_ids: bool
 
-    function = tf.function(whole_step, autograph=False, jit_compile=runner.jit_compile)
-    with _swapped(swaps):
-        graph = function.get_concrete_function(*specs)
-    captured = graph.captured_inputs  # for the flat call: matching arguments costs as much as a small step
-    uses_blas = any(name == "inner_loop" for _, name, _ in swaps)
-    context = lstm.one_blas_thread if uses_blas else contextlib.nullcontext
 
-    def run(*batch: np.ndarray) -> Any:
-        with context():
-            result, gradients = graph._call_flat([*map(tf.constant, batch)], captured)
-        for (state, _), gradient in zip(postponed, gradients, strict=True):
-            adam.update_rows(state, gradient)
+class TracedStep:
+    """Runs one batch of NumPy arrays: "train", "test" or "predict"."""
+
+    def __init__(self, runner: Any, step: str) -> None:
+        self._runner, self._step = runner, step
+        self._is_quick = not (runner.jit_compile or tf.config.list_physical_devices("GPU"))
+        self.takes_sparse = self._is_quick and bool(sparse.first_layers(runner.network))
+        self._lookups = lookups.embedded_convolutions(runner.network) if self._is_quick else {}
+        uses_blas = self._is_quick and lstm.plain_lstms(runner.network)
+        self._context = lstm.one_blas_thread if uses_blas else contextlib.nullcontext
+        self._graphs: dict[_Form, tuple[Any, list[Any]]] = {}
+        self._embeddings: dict[int, LateRows] = {}
+
+    def __call__(self, x: Any, *others: np.ndarray) -> Any:
+        return self._run(*self._tensors((x, *others), None))
+
+    def each(self, batches: Iterable[Any]) -> Iterator[Any]:
+        """Outside training, the result of each batch."""
+        jobs = lookups.with_tables(self._lookups, batches) if self._lookups else zip(batches, repeat(None))
+        if self._step == "predict":  # much of a step runs on one core, and these steps change nothing
+            return in_parallel(lambda job: self._run(*self._tensors(*job)), jobs)
+        return starmap(self._run, in_parallel(lambda job: self._tensors(*job), jobs))
+
+    def finish(self) -> None:
+        """Make the updates that training has put off."""
+        for rows in self._embeddings.values():
+            rows.catch_up()
+
+    def _tensors(self, batch: tuple[Any, ...], tables: lookups.Tables | None) -> tuple[_Form, Any, list[Any]]:
+        x, *others = batch
+        shapes = (None,) if self._runner.cuts_padding else x.shape[1:], *(array.shape[1:] for array in others)
+        form = _Form(shapes, is_sparse(x), tables is not None, self._step == "train" and x.size >= _MANY_IDS)
+        arrays: list[Any] = [*sparse.entries(x), np.int64(x.shape[0])] if form.is_sparse else [x]
+        arrays += [*others, *(tables.sums(x) if tables else ())]
+        return form, x, [*map(_on_cpu if self._is_quick else tf.constant, arrays)]
+
+    def _run(self, form: _Form, x: Any, tensors: list[Any]) -> Any:
+        with _tracing:
+            if form not in self._graphs:
+                self._graphs[form] = self._trace(form, [tensor.dtype for tensor in tensors])
+        graph, captured = self._graphs[form]
+        for rows in self._embeddings.values():
+            rows.catch_up(x)
+        with self._context():
+            # The flat call: matching arguments costs as much as a small step.
+            result, postponed = graph._call_flat(tensors, captured)
+        for index, step in postponed.items():
+            self._embeddings[index].add_step(step)
         return result
 
-    return run
+    def _trace(self, form: _Form, types: list[Any]) -> tuple[Any, list[Any]]:
+        runner, postponed = self._runner, dict[int, Any]()
+        looked_up = self._lookups if form.has_sums else {}
 
+        def whole_step(*data: Any) -> Any:
+            if form.is_sparse:
+                data = sparse.as_tensor(*data[:4], *form.shapes[0]), *data[4:]
+            batch, sums = (
+                data[: len(form.shapes)],
+                dict(zip(looked_up, data[len(form.shapes) :], strict=True)),
+            )
+            with swapped(self._swaps(form, sums, postponed) if self._is_quick else []):
+                return getattr(runner, f"{self._step}_step")(batch), postponed
 
-def _swaps(runner: Any, training: bool, many_ids: bool, postponed: list[Any]) -> Iterator[Swap]:
-    network = runner.network
-    for layer in lstm.plain_lstms(network):
-        yield layer, "inner_loop", partial(lstm.lstm_loop, training)
-    if training:
-        if adam.is_plain_adam(runner.optimizer):
-            yield runner.optimizer, "update_step", partial(adam.adam_step, postponed)
-        for layer in convolution.before_a_maximum(network):
-            yield layer, "call", convolution.with_sparse_gradients
-        for layer in network._flatten_layers():
-            if type(layer) is keras.layers.Dropout:
+        shapes = [(None, *shape) for shape in form.shapes] + [(None, None, c.filters) for c in looked_up]
+        if form.is_sparse:
+            shapes[:1] = [(None,), (None,), (None,), ()]
+        function = tf.function(whole_step, autograph=False, jit_compile=runner.jit_compile)
+        graph = function.get_concrete_function(*map(tf.TensorSpec, shapes, types))
+        for index in postponed.keys() - self._embeddings.keys():
+            self._embeddings[index] = LateRows(runner.network, runner.optimizer, index)
+        return graph, graph.captured_inputs
+
+    def _swaps(self, form: _Form, sums: dict[Any, Any], postponed: dict[int, Any]) -> Iterator[Swap]:
+        network, training = self._runner.network, self._step == "train"
+        for layer in lstm.plain_lstms(network):
+            yield layer, "inner_loop", partial(lstm.lstm_loop, training)
+        for layer in sparse.first_layers(network) if form.is_sparse else []:
+            yield layer, "call", partial(sparse.dense_call, False)
+        for layer, given in sums.items():
+            yield layer, "call", partial(lookups.given_sums, given)
+        if training:
+            if adam.is_plain_adam(self._runner.optimizer):
+                yield self._runner.optimizer, "update_step", partial(adam.adam_step, postponed)
+            for layer in convolution.with_sparse_slopes(network) if form.many_ids else []:
+                yield layer, "call", convolution.skipping_zeros
+            for layer in layers_of(network, keras.layers.Dropout):
                 yield layer, "call", dropout.dropout_call
-    elif many_ids:
-        embedded: dict[Any, Any] = {}
-        for layer in network._flatten_layers():
-            if type(layer) is keras.layers.Embedding:
-                yield layer, "call", partial(convolution.noting_ids, embedded)
-        for layer in convolution.plain_convolutions(network):
-            yield layer, "call", partial(convolution.by_table, embedded)
 
 
-@contextlib.contextmanager
-def _swapped(swaps: list[Swap]) -> Iterator[None]:
-    for owner, name, function in swaps:
-        owner.__dict__[name] = partial(function, owner)
-    try:
-        yield
-    finally:
-        for owner, name, _ in swaps:
-            del owner.__dict__[name]
+def _on_cpu(array: np.ndarray) -> Any:
+    """`tf.constant` runs an operation to choose a device, which shows in the time for one text."""
+    return tf.__internal__.EagerTensor(array, _CPU)

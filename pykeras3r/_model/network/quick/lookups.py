@@ -1,0 +1,102 @@
+"""Outside training, a convolution of embedded words is a sum of table rows.
+
+The table holds each word's filters for each place in the window, and serves many batches.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from keras import layers
+from numba import njit
+
+from pykeras3r._model.network.graph import input_readers, sources
+from pykeras3r._model.network.quick.convolution import plain_convolutions
+
+_MANY_IDS = 2**12  # from which words repeat enough
+_MOST_IDS = 2**21
+_TABLE_NUMBERS = 2**24
+
+Batch = tuple[np.ndarray, ...]
+
+
+def embeddings(network: Any) -> list[Any]:
+    """The plain embeddings of the input."""
+    first = input_readers(network)
+    return [
+        layer for layer in first if type(layer) is layers.Embedding and layer.dtype_policy.name == "float32"
+    ]
+
+
+def embedded_convolutions(network: Any) -> dict[Any, Any]:
+    """The convolutions that read an embedding of the input, each with that embedding."""
+    source_of, first, found = sources(network), embeddings(network), {}
+    for convolution in plain_convolutions(network):
+        source: Any = source_of.get(convolution)
+        while type(source) in (layers.Dropout, layers.SpatialDropout1D):
+            source = source_of.get(source)
+        if any(source is layer for layer in first):
+            found[convolution] = source
+    return found
+
+
+class Tables:
+    """For the words that are `used`, with the weights as they are now."""
+
+    def __init__(self, convolutions: dict[Any, Any], used: np.ndarray) -> None:
+        self._places = np.cumsum(used, dtype=np.int32) - 1
+        self._tables = []
+        for convolution, embedding in convolutions.items():
+            size, features, filters = convolution.kernel.shape
+            kernel = tf.reshape(tf.transpose(convolution.kernel, [1, 0, 2]), [features, -1])
+            words = tf.gather(tf.convert_to_tensor(embedding.embeddings), np.flatnonzero(used))
+            table = tf.reshape(words @ kernel, [-1, size, filters])._numpy()  # numpy() would copy
+            bias = convolution.bias.numpy() if convolution.use_bias else np.zeros(filters, np.float32)
+            self._tables.append((table, bias, convolution.strides[0]))
+
+    def sums(self, ids: np.ndarray) -> list[np.ndarray]:
+        """What each convolution gives, before its activation."""
+        return [_add_rows(self._places[ids], *table) for table in self._tables]
+
+
+def with_tables(
+    convolutions: dict[Any, Any], batches: Iterable[Batch]
+) -> Iterator[tuple[Batch, Tables | None]]:
+    numbers_a_word = sum(layer.kernel_size[0] * layer.filters for layer in convolutions)
+    batches = iter(batches)
+    while True:
+        used, group, ids = np.zeros(min(layer.input_dim for layer in convolutions.values()), bool), [], 0
+        for batch in batches:
+            used[batch[0]] = True
+            group.append(batch)
+            ids += batch[0].size
+            if ids >= _MOST_IDS or np.count_nonzero(used) * numbers_a_word >= _TABLE_NUMBERS:
+                break
+        if not group:
+            return
+        tables = Tables(convolutions, used) if ids >= _MANY_IDS else None
+        yield from ((batch, tables) for batch in group)
+        del tables
+
+
+def given_sums(sums: Any, convolution: Any, inputs: Any) -> Any:
+    return convolution.activation(sums)
+
+
+@njit(cache=True, nogil=True)
+def _add_rows(words: np.ndarray, table: np.ndarray, bias: np.ndarray, stride: int) -> np.ndarray:
+    _, size, filters = table.shape
+    sums = np.empty((len(words), (words.shape[1] - size) // stride + 1, filters), np.float32)
+    for text in range(len(words)):
+        for position in range(sums.shape[1]):
+            total = sums[text, position]
+            for at in range(filters):
+                total[at] = bias[at]
+            for place in range(size):
+                row = table[words[text, position * stride + place], place]
+                for at in range(filters):
+                    total[at] += row[at]
+    return sums

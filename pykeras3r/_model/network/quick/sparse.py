@@ -1,0 +1,58 @@
+"""A Dense layer on a bag of words reads only the rows of its kernel whose words occur."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from pykeras3r._model.network.graph import input_readers, readers
+
+
+def first_layers(network: Any) -> list[Any]:
+    """The layers that read the input, if all of them are plain Dense ones."""
+    first = readers(network)
+    is_plain = all(
+        type(layer) is keras.layers.Dense and layer.dtype_policy.name == "float32" for layer in first
+    )
+    return first if is_plain and first == input_readers(network) and len(network.inputs[0].shape) == 2 else []
+
+
+def entries(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The row, the column and the value of each entry of a CSR matrix."""
+    rows = np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+    return rows, matrix.indices.astype(np.int32, copy=False), matrix.data.astype(np.float32, copy=False)
+
+
+def as_tensor(rows: Any, columns: Any, values: Any, height: Any, width: int) -> Any:
+    places, shape = tf.stack([rows, columns], 1), tf.stack([tf.cast(height, tf.int64), width])
+    return tf.SparseTensor(tf.cast(places, tf.int64), values, shape)
+
+
+def dense_call(compiled: bool, layer: Any, inputs: Any, training: bool = False) -> Any:
+    product = _fusable_product if compiled else _csr_product
+
+    # The usual gradient is sparse, and Keras's optimizers would square each use of a word apart.
+    @tf.custom_gradient
+    def times(kernel: Any) -> Any:
+        return product(inputs, kernel, False), lambda d_sums: product(inputs, d_sums, True)
+
+    sums = times(tf.convert_to_tensor(layer.kernel))
+    return layer.activation(sums + layer.bias if layer.use_bias else sums)
+
+
+def _csr_product(matrix: Any, factor: Any, transposed: bool) -> Any:
+    csr = tf.raw_ops.SparseTensorToCSRSparseMatrix(
+        indices=matrix.indices, values=matrix.values, dense_shape=matrix.dense_shape
+    )
+    product = tf.raw_ops.SparseMatrixMatMul(a=csr, b=factor, transpose_a=transposed)
+    return tf.ensure_shape(product, [matrix.shape[transposed], factor.shape[1]])
+
+
+def _fusable_product(matrix: Any, factor: Any, transposed: bool) -> Any:
+    """XLA has no sparse product, but makes one loop of these steps."""
+    places = tf.cast(matrix.indices, tf.int32)
+    terms = tf.gather(factor, places[:, 1 - transposed]) * matrix.values[:, None]
+    return tf.math.unsorted_segment_sum(terms, places[:, int(transposed)], matrix.shape[transposed])
