@@ -85,6 +85,8 @@ class Ragged:
 
     def without_padding(self) -> Ragged:
         """The rows without their trailing zeros."""
+        if self.values[self.offsets[1:][self.lengths > 0] - 1].all():
+            return self
         used = np.concatenate([[-1], np.flatnonzero(self.values)])
         last = used[used.searchsorted(self.offsets[1:]) - 1]
         return self._gather(self.offsets[:-1], np.maximum(last + 1 - self.offsets[:-1], 0))

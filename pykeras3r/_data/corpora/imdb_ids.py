@@ -71,8 +71,10 @@ def dataset_imdb(
             raise invalid("maxlen", "longer than the shortest review", maxlen)
         known = (ids.values >= whole("skip_top", skip_top, 0)) & (ids.values < limit)
         ids = ids.keep(known) if oov_char is None else ids.with_values(np.where(known, ids.values, oov_char))
-        lists = np.fromiter((row.tolist() for row in ids[kept].rows()), object, len(kept))
-        return Part(lists, rows.arrays()[1][kept])
+        # The lists share one Python number for each id.
+        numbers = np.arange(low := ids.values.min(initial=0), ids.values.max(initial=0) + 1).astype(object)
+        lists = np.fromiter((numbers[row - low].tolist() for row in ids.rows()), object, len(ids))
+        return Part(lists[kept], rows.arrays()[1][kept])
 
     return Parts(part("train"), part("test"))
 

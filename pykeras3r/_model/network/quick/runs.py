@@ -13,7 +13,7 @@ import tensorflow as tf
 
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._model.network.quick import dropout, sparse
-from pykeras3r._model.network.quick.swaps import layers_of, swapped
+from pykeras3r._model.network.quick.swaps import Swap, layers_of, swapped
 
 WORTH_COMPILING = 1000  # steps; each saves about a millisecond, and compiling takes most of a second
 _MOST_STEPS = 64
@@ -52,7 +52,9 @@ class Runs:
         rows, columns, values = sparse.entries(x)
         parts = [Ragged(part, starts).padded(self._room) for part in (rows % self._size, columns, values)]
         parts += [np.resize(part, (self._steps, self._size, *part.shape[1:])) for part in others]
-        return self._function(np.array(count, np.int32), *parts)
+        arguments = [*map(tf.constant, (count, *parts))]
+        # A plain call would warn of retracing once a process has trained five networks.
+        return self._function.get_concrete_function(*arguments)(*arguments)
 
     def _fits(self, rows: np.ndarray) -> bool:
         return len(rows) == self._size and self._entries[rows].sum() <= self._room
@@ -60,7 +62,9 @@ class Runs:
 
 def run_function(runner: Any) -> Any:
     network = runner.network
-    swaps = [(layer, "call", partial(sparse.dense_call, True)) for layer in sparse.first_layers(network)]
+    swaps: list[Swap] = [
+        (layer, "call", partial(sparse.dense_call, True)) for layer in sparse.first_layers(network)
+    ]
     swaps += [(layer, "call", dropout.as_uncompiled) for layer in layers_of(network, keras.layers.Dropout)]
 
     @tf.function(autograph=False, jit_compile=True)
