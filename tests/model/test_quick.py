@@ -161,7 +161,7 @@ def test_sparse_rows_train_as_stock_in_runs_or_step_by_step(
 ):
     monkeypatch.setattr(f"{QUICK}.runs.WORTH_COMPILING", 0 if compiled else 10**9)
     monkeypatch.setattr(f"{QUICK}.runs._MOST_STEPS", 7)
-    products = calls_of("sparse._fusable_product" if compiled else "sparse._csr_product")
+    products = calls_of("runs.run_function" if compiled else "sparse._csr_product")
     texts, y = reviews
     # Batches without a known word, and one with too many for a run.
     texts = [*texts[:80], *[""] * 16, *[" ".join(texts)] * 2, *texts[98:]]
@@ -170,6 +170,21 @@ def test_sparse_rows_train_as_stock_in_runs_or_step_by_step(
     stops = k.callback_early_stopping("loss", patience=9)
     assert_trains_as_stock(keras, model, texts, y, lambda: optimizer, stops, tolerance=1e-3, **options)
     assert products
+
+
+@pytest.mark.parametrize("worth_compiling", [0, 10**9])
+def test_sparse_rows_add_up_in_the_same_order_at_every_run(
+    bag_model, sample, keras, monkeypatch, worth_compiling
+):
+    monkeypatch.setattr(f"{QUICK}.runs.WORTH_COMPILING", worth_compiling)
+
+    def weights():
+        k.set_random_seed(0)
+        labels = np.arange(len(sample[0])) % 64
+        model = bag_model(sample[0], 64, "softmax", ngrams=2)
+        return k.fit(model, sample[0], labels, batch_size=200, epochs=5).model.layers[1].get_weights()[0]
+
+    np.testing.assert_array_equal(weights(), weights())
 
 
 def test_runs_are_left_out_for_a_callback_that_watches_steps_or_on_request(bag_model, sample, calls_of):

@@ -59,6 +59,8 @@ class Batching:
         order = np.argsort(-lengths, kind="stable") if self.padding else np.arange(len(lengths))
         past_length = int(np.count_nonzero(self._is_past_length(lengths))) if self.padding else 0
         budget = _FEATURES_AT_ONCE if self.padding is None else _IDS_AT_ONCE
+        if self.padding and self.padding.margin:  # only recurrent layers gain from more rows than this
+            budget //= 2
         start = 0
         while start < len(order):
             size = min(max(budget // self.width(int(lengths[order[start]])), 1), most or _MOST_ROWS)

@@ -16,9 +16,9 @@ from numba import njit
 from pykeras3r._model.network.graph import input_readers, sources
 from pykeras3r._model.network.quick.convolution import plain_convolutions
 
-_MANY_IDS = 2**12  # from which words repeat enough
+MANY_IDS = 2**12  # from which words repeat enough
 _MOST_IDS = 2**21
-_TABLE_NUMBERS = 2**24
+_TABLE_NUMBERS = 12 * 2**20
 
 Batch = tuple[np.ndarray, ...]
 
@@ -44,9 +44,12 @@ def embedded_convolutions(network: Any) -> dict[Any, Any]:
 
 
 class Tables:
-    """For the words that are `used`, with the weights as they are now."""
+    """For the words of some batches, with the weights as they are now."""
 
-    def __init__(self, convolutions: dict[Any, Any], used: np.ndarray) -> None:
+    def __init__(self, convolutions: dict[Any, Any], batches: list[Batch]) -> None:
+        used = _no_words(convolutions)
+        for ids, *_ in batches:
+            used[ids] = True
         self._places = np.cumsum(used, dtype=np.int32) - 1
         self._tables = []
         for convolution, embedding in convolutions.items():
@@ -62,24 +65,22 @@ class Tables:
         return [_add_rows(self._places[ids], *table) for table in self._tables]
 
 
-def with_tables(
-    convolutions: dict[Any, Any], batches: Iterable[Batch]
-) -> Iterator[tuple[Batch, Tables | None]]:
+def sharing_tables(convolutions: dict[Any, Any], batches: Iterable[Batch]) -> Iterator[list[Batch]]:
+    """The batches in groups, each with about as many distinct words as the tables have room for."""
     numbers_a_word = sum(layer.kernel_size[0] * layer.filters for layer in convolutions)
-    batches = iter(batches)
-    while True:
-        used, group, ids = np.zeros(min(layer.input_dim for layer in convolutions.values()), bool), [], 0
-        for batch in batches:
-            used[batch[0]] = True
-            group.append(batch)
-            ids += batch[0].size
-            if ids >= _MOST_IDS or np.count_nonzero(used) * numbers_a_word >= _TABLE_NUMBERS:
-                break
-        if not group:
-            return
-        tables = Tables(convolutions, used) if ids >= _MANY_IDS else None
-        yield from ((batch, tables) for batch in group)
-        del tables
+    group, ids, used = [], 0, _no_words(convolutions)
+    for batch in batches:
+        group.append(batch)
+        ids += batch[0].size
+        used[batch[0]] = True
+        if ids >= _MOST_IDS or np.count_nonzero(used) * numbers_a_word >= _TABLE_NUMBERS:
+            yield group
+            group, ids, used = [], 0, _no_words(convolutions)
+    yield group
+
+
+def _no_words(convolutions: dict[Any, Any]) -> np.ndarray:
+    return np.zeros(min(embedding.input_dim for embedding in convolutions.values()), bool)
 
 
 def given_sums(sums: Any, convolution: Any, inputs: Any) -> Any:

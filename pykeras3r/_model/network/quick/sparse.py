@@ -32,27 +32,25 @@ def as_tensor(rows: Any, columns: Any, values: Any, height: Any, width: int) -> 
 
 
 def dense_call(compiled: bool, layer: Any, inputs: Any, training: bool = False) -> Any:
-    product = _fusable_product if compiled else _csr_product
-
     # The usual gradient is sparse, and Keras's optimizers would square each use of a word apart.
     @tf.custom_gradient
     def times(kernel: Any) -> Any:
-        return product(inputs, kernel, False), lambda d_sums: product(inputs, d_sums, True)
+        sums = _scattered_product(inputs, kernel, False) if compiled else _csr_product(inputs, kernel)
+        return sums, lambda d_sums: _scattered_product(inputs, d_sums, True)
 
     sums = times(tf.convert_to_tensor(layer.kernel))
     return layer.activation(sums + layer.bias if layer.use_bias else sums)
 
 
-def _csr_product(matrix: Any, factor: Any, transposed: bool) -> Any:
+def _csr_product(matrix: Any, factor: Any) -> Any:
+    """The quickest, but XLA lacks it, and its transposed form adds up in another order at each run."""
     csr = tf.raw_ops.SparseTensorToCSRSparseMatrix(
         indices=matrix.indices, values=matrix.values, dense_shape=matrix.dense_shape
     )
-    product = tf.raw_ops.SparseMatrixMatMul(a=csr, b=factor, transpose_a=transposed)
-    return tf.ensure_shape(product, [matrix.shape[transposed], factor.shape[1]])
+    return tf.ensure_shape(tf.raw_ops.SparseMatrixMatMul(a=csr, b=factor), [None, factor.shape[1]])
 
 
-def _fusable_product(matrix: Any, factor: Any, transposed: bool) -> Any:
-    """XLA has no sparse product, but makes one loop of these steps."""
+def _scattered_product(matrix: Any, factor: Any, transposed: bool) -> Any:
     places = tf.cast(matrix.indices, tf.int32)
     terms = tf.gather(factor, places[:, 1 - transposed]) * matrix.values[:, None]
     return tf.math.unsorted_segment_sum(terms, places[:, int(transposed)], matrix.shape[transposed])

@@ -6,7 +6,7 @@ import contextlib
 import threading
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import repeat, starmap
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import keras
@@ -51,15 +51,22 @@ class TracedStep:
 
     def each(self, batches: Iterable[Any]) -> Iterator[Any]:
         """Outside training, the result of each batch."""
-        jobs = lookups.with_tables(self._lookups, batches) if self._lookups else zip(batches, repeat(None))
-        if self._step == "predict":  # much of a step runs on one core, and these steps change nothing
-            return in_parallel(lambda job: self._run(*self._tensors(*job)), jobs)
-        return starmap(self._run, in_parallel(lambda job: self._tensors(*job), jobs))
+        if not self._lookups:
+            yield from self._each(batches, None)
+            return
+        for group in lookups.sharing_tables(self._lookups, batches):
+            is_worth_it = sum(batch[0].size for batch in group) >= lookups.MANY_IDS
+            yield from self._each(group, lookups.Tables(self._lookups, group) if is_worth_it else None)
 
     def finish(self) -> None:
         """Make the updates that training has put off."""
         for rows in self._embeddings.values():
             rows.catch_up()
+
+    def _each(self, batches: Iterable[Any], tables: lookups.Tables | None) -> Iterator[Any]:
+        if self._step == "predict":  # much of a step runs on one core, and these steps change nothing
+            return in_parallel(lambda batch: self._run(*self._tensors(batch, tables)), batches)
+        return starmap(self._run, in_parallel(lambda batch: self._tensors(batch, tables), batches))
 
     def _tensors(self, batch: tuple[Any, ...], tables: lookups.Tables | None) -> tuple[_Form, Any, list[Any]]:
         x, *others = batch
