@@ -18,7 +18,7 @@ from pykeras3r._model.network.quick.convolution import plain_convolutions
 
 MANY_IDS = 2**12  # from which words repeat enough
 _MOST_IDS = 2**21
-_TABLE_NUMBERS = 12 * 2**20
+_TABLE_NUMBERS = 20 * 2**20
 
 Batch = tuple[np.ndarray, ...]
 
