@@ -113,7 +113,9 @@ def test_cutting_padding_is_exact_for_any_stack_of_windows(keras, text_model, te
     model = text_model(layers, length)
     assert not model.network.padding.blocker
     expected = stock_outputs(keras, model, texts, length)
-    np.testing.assert_allclose(k.predict(model, texts, batch_size=1), expected, atol=1e-5)
+    for batch_size in (1, None):
+        found = k.predict(model, texts * 4, batch_size=batch_size)
+        np.testing.assert_allclose(found[: len(texts)], expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["unmasked", "convolution and average"])

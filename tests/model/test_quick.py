@@ -4,8 +4,7 @@ import importlib
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import pykeras3r as k
 
@@ -70,10 +69,11 @@ def averaged(x, **options):
         (lambda: k.optimizer_adam(0.003, beta_1=0.5, beta_2=0.9, epsilon=1e-3), {}),
         (lambda: k.optimizer_adam(0.003, beta_1=0), {}),
         (lambda: k.optimizer_adam_w(0.003, weight_decay=0.5), {}),
+        (lambda: k.optimizer_rmsprop(0.003, rho=0.99, epsilon=1e-5), {}),
         (lambda: k.optimizer_adam(0.003), {"embeddings_regularizer": "l2"}),
     ],
 )
-def test_rows_that_take_their_steps_late_end_where_adam_puts_them(
+def test_rows_that_take_their_steps_late_end_where_stock_puts_them(
     keras, text_model, reviews, calls_of, monkeypatch, optimizer, embedding
 ):
     """With one text a step, a rare word's row comes to rest before it is used again."""
@@ -101,11 +101,15 @@ def test_a_callback_finds_the_weights_up_to_date_after_each_step(keras, text_mod
     np.testing.assert_allclose(seen[3], weights_after(4), atol=1e-7)
 
 
-@settings(max_examples=8)
-@given(st.integers(1, 5), st.integers(1, 3), st.sampled_from([None, 2, 3]), st.integers(1, 6))
-def test_gradients_that_skip_zeros_train_as_stock(keras, text_model, reviews, size, stride, pool, cores):
+@pytest.mark.parametrize(
+    ("size", "stride", "padding", "pool", "cores"),
+    [(5, 3, "valid", None, 2), (4, 3, "same", 2, 1), (3, 1, "same", None, 6), (2, 1, "causal", 3, 4)],
+)
+def test_convolutions_train_and_predict_as_stock(
+    keras, text_model, reviews, size, stride, padding, pool, cores
+):
     def layers(x):
-        x = x | k.layer_embedding(300, 5) | k.layer_conv_1d(7, size, strides=stride, activation="relu")
+        x = x | k.layer_embedding(300, 5) | k.layer_conv_1d(7, size, stride, padding, activation="relu")
         x = x | k.layer_max_pooling_1d(pool) if pool else x
         x = x | k.layer_conv_1d(6, 2, use_bias=False) | k.layer_global_max_pooling_1d()
         return x | k.layer_dense(1, "sigmoid")
@@ -198,14 +202,34 @@ def test_runs_are_left_out_for_a_callback_that_watches_steps_or_on_request(bag_m
     assert runs
 
 
-def test_the_lstm_kernel_is_used(text_model, sample, calls_of):
-    """The tests of training and of padding compare it with stock Keras."""
-    calls = calls_of("lstm_kernels.backward")
+@pytest.mark.parametrize(
+    "recurrent",
+    [
+        lambda: k.layer_lstm(5, dropout=0.3, recurrent_dropout=0.2),
+        lambda: k.layer_lstm(5, dropout=0.3, return_sequences=True) | k.layer_lstm(2, recurrent_dropout=0.5),
+        lambda: k.layer_gru(5, bias_initializer="random_normal", go_backwards=True),
+        lambda: k.layer_bidirectional(k.layer_gru(3, dropout=0.3, return_sequences=True)) | k.layer_gru(2),
+        lambda: k.layer_gru(5, dropout=0.3, recurrent_dropout=0.2),
+    ],
+)
+def test_recurrent_kernels_train_as_stock_with_the_same_dropout(
+    keras, text_model, reviews, calls_of, recurrent
+):
+    calls = calls_of("time_loop._backward")
     model = text_model(
-        lambda x: x | k.layer_embedding(300, 4) | k.layer_lstm(2) | k.layer_dense(1, "sigmoid")
+        lambda x: x | k.layer_embedding(300, 4) | recurrent() | k.layer_dense(1, "sigmoid"), 25
     )
-    k.fit(model | k.compile("adam"), *sample, steps_per_epoch=1)
+    assert_trains_as_stock(keras, model, *reviews, lambda: k.optimizer_adam(0.01), batch_size=50)
     assert calls
+
+
+def test_recurrent_batches_side_by_side_leave_the_blas_threads_as_they_were(keras, text_model, sample):
+    model = text_model(lambda x: x | k.layer_embedding(300, 4) | k.layer_gru(5) | k.layer_dense(1), 25)
+    together = k.predict(model, sample[0], batch_size=1000)
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info()
+        np.testing.assert_allclose(k.predict(model, sample[0], batch_size=7), together, atol=1e-6)
+        assert threadpool_info() == before
 
 
 @pytest.mark.parametrize("rate", [0.5, 0.2])

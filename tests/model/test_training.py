@@ -63,7 +63,7 @@ def test_training_gives_the_weights_and_scores_that_stock_keras_does(
     stock = keras.models.clone_model(network)
     stock.set_weights(network.get_weights())
     # A penalty makes the gradient dense. On a sparse one, stock Keras squares each use of a word apart.
-    stock.weights[0].regularizer = keras.regularizers.L2(1e-20) if optimizer.startswith("adam") else None
+    stock.weights[0].regularizer = keras.regularizers.L2(1e-20) if optimizer != "sgd" else None
     stock.compile(optimizer, "binary_crossentropy", metrics=["accuracy"])
     texts, y, weights = sample[0][:90], np.array(sample[1][:90]) == "pos", np.linspace(0.5, 2, 90)
     options = {"batch_size": 16, "epochs": 2, "shuffle": False, "sample_weight": weights, "verbose": 0}

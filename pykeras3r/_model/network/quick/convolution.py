@@ -11,15 +11,14 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 from keras import Operation, activations, layers, tree
-from numba import njit, uint64
+from numba import uint64
 
 from pykeras3r._core.threads import cores
 from pykeras3r._model.network.graph import calls, readers
+from pykeras3r._model.network.quick.jit import kernel
 
 _MAXIMA = (layers.GlobalMaxPooling1D, layers.MaxPooling1D)
 _LARGE_KERNEL = 2**14  # for a smaller one, leaving the graph costs more than it saves
-
-kernel = njit(cache=True, nogil=True, fastmath={"contract"})
 
 
 def plain_convolutions(network: Any) -> list[Any]:
@@ -27,9 +26,19 @@ def plain_convolutions(network: Any) -> list[Any]:
         layer
         for layer in network._flatten_layers()
         if type(layer) is layers.Conv1D
-        and (layer.padding, layer.data_format, layer.compute_dtype) == ("valid", "channels_last", "float32")
+        and (layer.data_format, layer.compute_dtype) == ("channels_last", "float32")
         and (layer.groups, layer.dilation_rate) == (1, (1,))
+        and layer.strides <= layer.kernel_size
     ]
+
+
+def margins(layer: Any, width: Any) -> tuple[Any, Any]:
+    """How many zeros a convolution puts before and after a sequence."""
+    (size,), (stride,) = layer.kernel_size, layer.strides
+    if layer.padding != "same":
+        return (size - 1) * (layer.padding == "causal"), 0
+    total = size - 1 - (width - 1) % stride
+    return total // 2, total - total // 2
 
 
 def with_sparse_slopes(network: Any) -> list[Any]:
@@ -54,18 +63,20 @@ def skipping_zeros(layer: Any, inputs: Any) -> Any:
     """The layer's call, with gradients that are summed only over the slopes that are not zero."""
 
     @tf.custom_gradient
-    def convolve(inputs: Any, kernel: Any) -> Any:
+    def convolve(inputs: Any, weights: Any) -> Any:
         def gradients(slopes: Any) -> list[Any]:
             # `tf.numpy_function` would copy its arguments.
-            given = [inputs, tf.transpose(kernel, [2, 0, 1]), slopes]
+            given = [inputs, tf.transpose(weights, [2, 0, 1]), slopes]
             d_inputs, d_filters = tf.py_function(
                 partial(_gradients, layer.strides[0]), given, [tf.float32] * 2
             )
-            d_kernel = tf.transpose(d_filters, [1, 2, 0])
-            return [tf.ensure_shape(d_inputs, inputs.shape), tf.ensure_shape(d_kernel, kernel.shape)]
+            d_weights = tf.transpose(d_filters, [1, 2, 0])
+            return [tf.ensure_shape(d_inputs, inputs.shape), tf.ensure_shape(d_weights, weights.shape)]
 
-        return layer.convolution_op(inputs, kernel), gradients
+        return tf.nn.conv1d(inputs, weights, layer.strides[0], "VALID"), gradients
 
+    if layer.padding != "valid":
+        inputs = tf.pad(inputs, [(0, 0), margins(layer, tf.shape(inputs)[1]), (0, 0)])
     sums = convolve(inputs, tf.convert_to_tensor(layer.kernel))
     return layer.activation(tf.nn.bias_add(sums, layer.bias) if layer.use_bias else sums)
 

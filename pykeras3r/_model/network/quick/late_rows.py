@@ -1,4 +1,4 @@
-"""Adam on an embedding, which is most of a text model.
+"""Adam or RMSprop on an embedding, which is most of a text model.
 
 Every row moves at every step, but one that no batch uses only coasts on its moments. So it can take the steps
 that it missed later, all at once, just before it is read.
@@ -12,25 +12,24 @@ from typing import Any
 
 import numpy as np
 import tensorflow as tf
-from numba import float32, njit
+from numba import float32
 
-from pykeras3r._model.network.quick.adam import adam_state
+from pykeras3r._model.network.quick import optimizers
+from pykeras3r._model.network.quick.jit import kernel
 from pykeras3r._model.network.quick.lookups import embeddings
 
 _MOST_STEPS = 1024  # that a row may lag behind
 _NEGLIGIBLE = float32(1e-30)  # a mean that decays further turns subnormal, which is slow to compute with
 _AT_REST = 1e-8  # the share of its speed below which a row has stopped, in float32
 
-kernel = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
-
 
 class LateRows:
     """The updates of the optimizer's variable number `index`, made in place."""
 
-    def __init__(self, network: Any, adam: Any, index: int) -> None:
-        self._weights, *self._moments = adam_state(adam, index)
-        self._settings = float32(adam.beta_1), float32(adam.beta_2), float32(adam.epsilon)
-        self._may_lag = not adam.weight_decay and any(
+    def __init__(self, network: Any, optimizer: Any, index: int) -> None:
+        self._weights, *self._moments = optimizers.state(optimizer, index)
+        self._settings = tuple(map(np.float32, optimizers.settings(optimizer)))
+        self._may_lag = not optimizer.weight_decay and any(
             layer.weights[0].value is self._weights for layer in embeddings(network)
         )
         self._rates, self._steps = np.zeros(_MOST_STEPS, np.float32), 0
@@ -53,7 +52,9 @@ class LateRows:
         )
         self._held = self._held or [_own_buffer(variable) for variable in self._moments]
         weights = _own_buffer(self._weights)
-        state = *(tensor._numpy() for tensor in (weights, *self._held)), self._taken
+        arrays = [tensor._numpy() for tensor in (weights, *self._held)]
+        # RMSprop keeps no mean gradient, so one row of scratch serves all.
+        state = *[*arrays, np.zeros_like(arrays[0][:1])][:3], self._taken
         gradient, self._gradient = self._gradient, ()
         if gradient:
             _step_rows(state, self._rates[: self._steps], self._settings, *gradient)
@@ -84,14 +85,14 @@ def _empty_slice(columns: int) -> tuple[Any, ...]:
 
 @kernel
 def _coast_rows(state: Any, rates: np.ndarray, settings: Any, rows: np.ndarray) -> None:
-    """Adam's steps with a gradient of zero, up to the last of `rates`."""
-    (weights, means, squares, taken), (beta_1, beta_2, epsilon) = state, settings
+    """The steps with a gradient of zero, up to the last of `rates`."""
+    (weights, squares, means, taken), (beta_1, beta_2, _, epsilon) = state, settings
     roots, root_beta_2 = np.empty(weights.shape[1], np.float32), np.sqrt(np.float64(beta_2))
     for row in rows:
         missed = len(rates) - taken[row]
         if missed <= 0:
             continue
-        w, m, v = weights[row], means[row], squares[row]
+        w, m, v = weights[row], means[row % len(means)], squares[row]
         for at in range(len(w)):
             roots[at] = np.sqrt(v[at])
         top = bottom = 1.0
@@ -112,8 +113,8 @@ def _coast_rows(state: Any, rates: np.ndarray, settings: Any, rows: np.ndarray) 
 
 @kernel
 def _step_rows(state: Any, rates: np.ndarray, settings: Any, ids: np.ndarray, parts: np.ndarray) -> None:
-    """Adam's last step, for the rows that have a gradient: the sum of their `parts`."""
-    (weights, means, squares, taken), (beta_1, beta_2, epsilon) = state, settings
+    """The last step, for the rows that have a gradient: the sum of their `parts`."""
+    (weights, squares, means, taken), (beta_1, beta_2, under_root, epsilon) = state, settings
     slots, rows, used = np.full(len(weights), -1, np.int32), np.empty(len(ids), np.int32), 0
     for row in ids:
         if slots[row] < 0:
@@ -125,9 +126,9 @@ def _step_rows(state: Any, rates: np.ndarray, settings: Any, ids: np.ndarray, pa
             total[at] += part[at]
     rate = rates[-1]
     for slot, row in enumerate(rows[:used]):
-        g, w, m, v = gradients[slot], weights[row], means[row], squares[row]
+        g, w, m, v = gradients[slot], weights[row], means[row % len(means)], squares[row]
         for at in range(len(g)):
-            m[at] += (g[at] - m[at]) * (float32(1) - beta_1)
+            m[at] = m[at] * beta_1 + g[at] * (float32(1) - beta_1)
             v[at] += (g[at] * g[at] - v[at]) * (float32(1) - beta_2)
-            w[at] -= m[at] * rate / (np.sqrt(v[at]) + epsilon)
+            w[at] -= m[at] * rate / (np.sqrt(v[at] + under_root) + epsilon)
         taken[row] = len(rates)

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 from keras import layers
-from numba import njit
 
 from pykeras3r._model.network.graph import input_readers, sources
-from pykeras3r._model.network.quick.convolution import plain_convolutions
+from pykeras3r._model.network.quick.convolution import margins, plain_convolutions
+from pykeras3r._model.network.quick.jit import kernel
 
 MANY_IDS = 2**12  # from which words repeat enough
 _MOST_IDS = 2**21
@@ -54,15 +54,20 @@ class Tables:
         self._tables = []
         for convolution, embedding in convolutions.items():
             size, features, filters = convolution.kernel.shape
-            kernel = tf.reshape(tf.transpose(convolution.kernel, [1, 0, 2]), [features, -1])
+            weights = tf.reshape(tf.transpose(convolution.kernel, [1, 0, 2]), [features, -1])
             words = tf.gather(tf.convert_to_tensor(embedding.embeddings), np.flatnonzero(used))
-            table = tf.reshape(words @ kernel, [-1, size, filters])._numpy()  # numpy() would copy
+            words = tf.pad(words, [(0, 1), (0, 0)])  # the last row stands in the margins
+            table = tf.reshape(words @ weights, [-1, size, filters])._numpy()  # numpy() would copy
             bias = convolution.bias.numpy() if convolution.use_bias else np.zeros(filters, np.float32)
-            self._tables.append((table, bias, convolution.strides[0]))
+            self._tables.append((convolution, table, bias))
 
     def sums(self, ids: np.ndarray) -> list[np.ndarray]:
         """What each convolution gives, before its activation."""
-        return [_add_rows(self._places[ids], *table) for table in self._tables]
+        places, found = self._places[ids], []
+        for layer, table, bias in self._tables:
+            words = np.pad(places, [(0, 0), margins(layer, ids.shape[1])], constant_values=len(table) - 1)
+            found.append(_add_rows(words, table, bias, layer.strides[0]))
+        return found
 
 
 def sharing_tables(convolutions: dict[Any, Any], batches: Iterable[Batch]) -> Iterator[list[Batch]]:
@@ -87,7 +92,7 @@ def given_sums(sums: Any, convolution: Any, inputs: Any) -> Any:
     return convolution.activation(sums)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_rows(words: np.ndarray, table: np.ndarray, bias: np.ndarray, stride: int) -> np.ndarray:
     _, size, filters = table.shape
     sums = np.empty((len(words), (words.shape[1] - size) // stride + 1, filters), np.float32)

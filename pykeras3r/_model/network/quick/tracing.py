@@ -15,7 +15,7 @@ import tensorflow as tf
 
 from pykeras3r._core.threads import in_parallel
 from pykeras3r._data.rows import is_sparse
-from pykeras3r._model.network.quick import adam, convolution, dropout, lookups, lstm, sparse
+from pykeras3r._model.network.quick import convolution, dropout, lookups, optimizers, recurrent, sparse
 from pykeras3r._model.network.quick.late_rows import LateRows
 from pykeras3r._model.network.quick.swaps import Swap, layers_of, swapped
 
@@ -41,8 +41,8 @@ class TracedStep:
         self._is_quick = not (runner.jit_compile or tf.config.list_physical_devices("GPU"))
         self.takes_sparse = self._is_quick and bool(sparse.first_layers(runner.network))
         self._lookups = lookups.embedded_convolutions(runner.network) if self._is_quick else {}
-        uses_blas = self._is_quick and lstm.plain_lstms(runner.network)
-        self._context = lstm.one_blas_thread if uses_blas else contextlib.nullcontext
+        uses_blas = self._is_quick and recurrent.plain_layers(runner.network)
+        self._context = recurrent.one_blas_thread if uses_blas else contextlib.nullcontext
         self._graphs: dict[_Form, tuple[Any, list[Any]]] = {}
         self._embeddings: dict[int, LateRows] = {}
 
@@ -115,15 +115,15 @@ class TracedStep:
 
     def _swaps(self, form: _Form, sums: dict[Any, Any], postponed: dict[int, Any]) -> Iterator[Swap]:
         network, training = self._runner.network, self._step == "train"
-        for layer in lstm.plain_lstms(network):
-            yield layer, "inner_loop", partial(lstm.lstm_loop, training)
+        for layer in recurrent.plain_layers(network):
+            yield layer, "inner_loop", partial(recurrent.inner_loop, training)
         for layer in sparse.first_layers(network) if form.is_sparse else []:
             yield layer, "call", partial(sparse.dense_call, False)
         for layer, given in sums.items():
             yield layer, "call", partial(lookups.given_sums, given)
         if training:
-            if adam.is_plain_adam(self._runner.optimizer):
-                yield self._runner.optimizer, "update_step", partial(adam.adam_step, postponed)
+            if optimizers.is_plain(self._runner.optimizer):
+                yield self._runner.optimizer, "update_step", partial(optimizers.update_step, postponed)
             for layer in convolution.with_sparse_slopes(network) if form.many_ids else []:
                 yield layer, "call", convolution.skipping_zeros
             for layer in layers_of(network, keras.layers.Dropout):
