@@ -223,13 +223,20 @@ def test_recurrent_kernels_train_as_stock_with_the_same_dropout(
     assert calls
 
 
-def test_recurrent_batches_side_by_side_leave_the_blas_threads_as_they_were(keras, text_model, sample):
+def test_recurrent_batches_run_side_by_side_on_one_blas_thread_each(keras, text_model, sample, monkeypatch):
+    def blas_threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
     model = text_model(lambda x: x | k.layer_embedding(300, 4) | k.layer_gru(5) | k.layer_dense(1), 25)
     together = k.predict(model, sample[0], batch_size=1000)
+    time_loop, during = importlib.import_module(f"{QUICK}.time_loop"), set()
+    forward = time_loop._forward
+    monkeypatch.setattr(
+        time_loop, "_forward", lambda *given: during.update(blas_threads()) or forward(*given)
+    )
     with threadpool_limits(2, "blas"):
-        before = threadpool_info()
-        np.testing.assert_allclose(k.predict(model, sample[0], batch_size=7), together, atol=1e-6)
-        assert threadpool_info() == before
+        np.testing.assert_allclose(k.predict(model, sample[0], batch_size=40), together, atol=1e-6)
+        assert (during, blas_threads()) == ({1}, {2})
 
 
 @pytest.mark.parametrize("rate", [0.5, 0.2])

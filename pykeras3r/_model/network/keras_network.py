@@ -7,7 +7,6 @@ import math
 import re
 import tempfile
 import zipfile
-from collections import deque
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +91,7 @@ class KerasNetwork:
         batching = self.batching(examples.length, test.takes_sparse and examples.store.is_sparse)
         self.runner(examples.multi_label).start_scores()
         groups = batching.for_inference(examples.lengths, batch_size)
-        (logs,) = deque(test.each(examples.batch(rows, batching.array) for rows in groups), maxlen=1)
+        (logs,) = test.each((examples.batch(rows, batching.array) for rows in groups), last=1)
         return plain_logs(logs)
 
     def step(self, step: str, multi_label: bool | None = None) -> Step:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import functools
 import itertools
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol
 
 import keras
@@ -52,7 +53,10 @@ class Step(Protocol):
     takes_sparse: bool
 
     def __call__(self, x: Any, *others: np.ndarray) -> Any: ...
-    def each(self, batches: Iterable[Any]) -> Iterator[Any]: ...
+
+    def each(self, batches: Iterable[Any], last: int | None = None) -> Sequence[Any]:
+        """Outside training, the result of each batch, or of the `last` few."""
+
     def finish(self) -> None: ...
 
 
@@ -66,8 +70,8 @@ class _StockStep:
     def __call__(self, x: Any, *others: np.ndarray) -> Any:
         return self._run(x, *others)
 
-    def each(self, batches: Iterable[Any]) -> Iterator[Any]:
-        return itertools.starmap(self._run, batches)
+    def each(self, batches: Iterable[Any], last: int | None = None) -> Sequence[Any]:
+        return deque(itertools.starmap(self._run, batches), last)
 
     def finish(self) -> None:
         """Keras puts nothing off."""

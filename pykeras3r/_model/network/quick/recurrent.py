@@ -18,7 +18,6 @@ from pykeras3r._model.network.masks import RECURRENT
 from pykeras3r._model.network.quick import time_loop
 
 _blas_setting = threading.Lock()
-_blas_limits: list[Any] = []  # one for each step that is running
 
 
 def plain_layers(network: Any) -> list[Any]:
@@ -124,13 +123,8 @@ def _outputs(
 @contextlib.contextmanager
 def one_blas_thread() -> Iterator[None]:
     """TensorFlow's threads already fill the cores, and idle BLAS threads would spin beside them."""
-    with _blas_setting:
-        _blas_limits.append(_thread_pools().limit(limits=1, user_api="blas"))
-    try:
+    with _blas_setting, _thread_pools().limit(limits=1, user_api="blas"):
         yield
-    finally:
-        with _blas_setting:  # the last step to end takes the first limit, which knows the user's setting
-            _blas_limits.pop().restore_original_limits()
 
 
 @functools.cache

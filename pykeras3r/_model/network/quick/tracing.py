@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import threading
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import starmap
 from typing import Any, NamedTuple
@@ -47,16 +48,19 @@ class TracedStep:
         self._embeddings: dict[int, LateRows] = {}
 
     def __call__(self, x: Any, *others: np.ndarray) -> Any:
-        return self._run(*self._tensors((x, *others), None))
+        with self._context():
+            return self._run(*self._tensors((x, *others), None))
 
-    def each(self, batches: Iterable[Any]) -> Iterator[Any]:
-        """Outside training, the result of each batch."""
-        if not self._lookups:
-            yield from self._each(batches, None)
-            return
-        for group in lookups.sharing_tables(self._lookups, batches):
-            is_worth_it = sum(batch[0].size for batch in group) >= lookups.MANY_IDS
-            yield from self._each(group, lookups.Tables(self._lookups, group) if is_worth_it else None)
+    def each(self, batches: Iterable[Any], last: int | None = None) -> Sequence[Any]:
+        results: deque[Any] = deque(maxlen=last)
+        with self._context():
+            if not self._lookups:
+                results += self._each(batches, None)
+                return results
+            for group in lookups.sharing_tables(self._lookups, batches):
+                is_worth_it = sum(batch[0].size for batch in group) >= lookups.MANY_IDS
+                results += self._each(group, lookups.Tables(self._lookups, group) if is_worth_it else None)
+        return results
 
     def finish(self) -> None:
         """Make the updates that training has put off."""
@@ -83,9 +87,8 @@ class TracedStep:
         graph, captured = self._graphs[form]
         for rows in self._embeddings.values():
             rows.catch_up(x)
-        with self._context():
-            # The flat call: matching arguments costs as much as a small step.
-            result, postponed = graph._call_flat(tensors, captured)
+        # The flat call: matching arguments costs as much as a small step.
+        result, postponed = graph._call_flat(tensors, captured)
         for index, step in postponed.items():
             self._embeddings[index].add_step(step)
         return result
