@@ -39,6 +39,23 @@ def tf_idf():
     return timed(lambda: job(data))
 
 
+def read_table():
+    def job(path):
+        return k.to_pandas(k.text_dataset_from_file(path, text="text", label="label"))
+
+    job(table("test", 1000))
+    return timed(lambda: job(table("all")))
+
+
+def subwords():
+    def job(data):
+        return (k.text_vectorization(8185, None, "subword", ragged=True) | k.adapt(data))(data)
+
+    data = texts("train")
+    job(data[:100])
+    return timed(lambda: job(data))
+
+
 def convnet(data):
     vectorizer = k.text_vectorization(20000, CLEAN, output_sequence_length=500) | k.adapt(data)
     return k.keras_model_sequential() | vectorizer | convnet_layers() | k.compile("adam", metrics="accuracy")

@@ -12,7 +12,7 @@ import tempfile
 import weakref
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
@@ -84,9 +84,13 @@ class Source:
             except UnicodeError as error:
                 raise undecodable(self.name, self.encoding, error) from None
 
+    def by_lines(self) -> AbstractContextManager[IO[str]]:
+        """Open the file's text. A carriage return ends a line only if there is no line feed."""
+        return self.text("\n" if "\n" in self.start else "")
+
     def lines(self) -> Iterator[str]:
         """Yield the lines, each with its line end."""
-        with self.text("\n" if "\n" in self.start else "") as text:
+        with self.by_lines() as text:
             while line := text.readline(MAX_ROW_CHARACTERS):
                 if len(line) == MAX_ROW_CHARACTERS:
                     raise self.row_too_long()

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import pyarrow as pa
 
 from pykeras3r._data.files.formats import quoting
 from pykeras3r._data.files.formats.quoting import Dialect, split_rows
+from pykeras3r._data.files.formats.regular import Blocks
 from pykeras3r._data.files.formats.separator import NO_SEPARATOR, find_dialect
 from pykeras3r._data.files.grid import Grid, Tally, first_rows
 from pykeras3r._data.files.header import Hints, Row, find_header
@@ -59,8 +61,9 @@ class _Reading:
         separator = dialect.separator + " " * dialect.spaced
         grid = Grid(source.name, self.rows(), hints, separator)
         self.width = grid.width
+        self.blocks = Blocks(source, dialect, grid.width, grid.last_line_above)
         try:
-            self.result = grid.table(self.rows, self.rows(self.quotes))
+            self.result = grid.table(self.rows, self.blocks.noting(self.rows(self.quotes)))
         except ValueError as error:
             self.error = error
 
@@ -80,6 +83,11 @@ class _Reading:
             raise self.error
         kinds = [quoting.STRAY] if counts[quoting.HOLDS_LINES] else [quoting.STRAY, quoting.SUSPECT]
         self.result.warnings += [self.quotes.note(kind) for kind in kinds if counts[kind]]
+        if (
+            self.blocks.are_regular(self.result.row_count)
+            and not counts[quoting.STRAY] + counts[quoting.RETURN]
+        ):
+            self.result.read = partial(self.blocks.read, self.result.schema)
         return self.result
 
 

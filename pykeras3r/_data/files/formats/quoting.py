@@ -14,6 +14,7 @@ from pykeras3r._data.files.source import MAX_ROW_CHARACTERS
 STRAY = "found {rows} with stray quotes, and kept those as text"
 SUSPECT = "found {rows} with a quoted cell whose lines look like rows; check for a stray quote"
 UNCLOSED = "a quote that never closes"
+RETURN = "a carriage return inside a line"
 BACKSLASHED = "a quote after a backslash"
 BARE = "quotes inside a cell that is not quoted"
 QUOTED = "sound quotes"
@@ -35,7 +36,7 @@ def split_rows(
 ) -> Iterator[Row]:
     """Yield each row, and count in `tally` how it was quoted. `sample` shows what rows look like."""
     separator = dialect.separator
-    feed = _Feed(_split_at_carriage_returns(lines, separator), dialect.quoting == "backslash")
+    feed = _Feed(_split_at_carriage_returns(lines, separator, tally), dialect.quoting == "backslash")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
     reader = csv.reader(feed, delimiter=separator, skipinitialspace=dialect.spaced, strict=True)
     short_values = {
@@ -103,12 +104,13 @@ class _Feed:
         return line.replace('\\"', '""') if self.backslashed else line
 
 
-def _split_at_carriage_returns(lines: Iterable[str], separator: str) -> Iterator[str]:
+def _split_at_carriage_returns(lines: Iterable[str], separator: str, tally: Tally) -> Iterator[str]:
     """A lone carriage return ends a row only where there is a row on each side of it."""
-    for line in lines:
-        if line.find("\r", 0, -2) < 0:
+    for number, line in enumerate(lines, 1):
+        if line.find("\r", 0, -2 if line.endswith("\n") else -1) < 0:
             yield line
         else:
+            tally.add(RETURN, number)
             pieces = re.split(r"(?<=\r)(?=[^\r\n])", line)
             counts = {piece.count(separator) for piece in pieces}
             yield from pieces if len(counts) == 1 and 0 not in counts else [line]
