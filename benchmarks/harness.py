@@ -38,6 +38,15 @@ def measure_r(script, *arguments):
     return run(["Rscript", script, *arguments], RETICULATE_PYTHON=sys.executable)
 
 
+def side_by_side(*jobs):
+    """The figures of each job's median run, of three in turn. A job that takes half a minute runs once."""
+    runs = [[job()] for job in jobs]
+    for _ in range(2):
+        for job, found in zip(jobs, runs, strict=True):
+            found += [job()] if found[0]["seconds"] < 30 else []
+    return [sorted(found, key=lambda figures: figures["seconds"])[len(found) // 2] for found in runs]
+
+
 def repeats(data):
     """How often to time a job on these texts: short jobs are noisy."""
     return 201 if len(data) == 1 else 5 if len(data) < 15000 else 1

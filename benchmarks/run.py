@@ -7,22 +7,24 @@ import compileall
 import statistics
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
-from harness import HERE, SCRATCH, measure, measure_r, run
+from families import FAMILIES
+from harness import HERE, SCRATCH, measure, measure_r, run, side_by_side
 from inputs import IMDB, table
 from page import COMPARISON, comparison, draw_chart, duration, markdown, verdict, write_section
 
 COMMAND = Path(sys.executable).with_name("pykeras3r")
+BACKENDS = ("tensorflow", "jax")
 IDS = {"max_tokens": 20000, "output_sequence_length": 500}
 SHORT = {"max_tokens": 20000, "output_sequence_length": 50}
 CHINESE = SHORT | {"split": "character"}
 
 
-def best_stock(function, *arguments, backends=("tensorflow", "jax")):
-    runs = {name: measure(f"workflows.stock:{function}", *arguments, backend=name) for name in backends}
-    backend = min(runs, key=lambda name: runs[name]["seconds"])
-    return backend, runs[backend]
+def fastest(runs):
+    """The name and the figures of the quickest of some named runs."""
+    return min(runs.items(), key=lambda named: named[1]["seconds"])
 
 
 def mean(runs):
@@ -34,9 +36,11 @@ def percent(*runs):
 
 
 def convnet():
-    backend, first = best_stock("convnet", 1)
-    ours = [measure("workflows.ours:convnet", seed) for seed in (1, 2, 3)]
-    stock = [first, *(measure("workflows.stock:convnet", seed, backend=backend) for seed in (2, 3))]
+    backend, first = fastest({name: measure("workflows.stock:convnet", 1, backend=name) for name in BACKENDS})
+    ours, stock = [measure("workflows.ours:convnet", 1)], [first]
+    for seed in (2, 3):
+        stock.append(measure("workflows.stock:convnet", seed, backend=backend))
+        ours.append(measure("workflows.ours:convnet", seed))
     in_r = measure_r("workflows/1_convnet.R", IMDB)
     for figures in ours:
         assert (figures["batches"], figures["parameters"]) == ([625, 157, 782], 2_806_273)
@@ -63,8 +67,15 @@ def bags():
         ("workflow 4", 2, "tensorflow", "by_hand"),
         ("workflow 5, on PyTorch", 2, "torch", "multi_hot"),
     ]:
-        name, stock = best_stock(*call, backends=("torch",) if backend == "torch" else ("tensorflow", "jax"))
-        ours = measure(f"workflows.ours:{call[0]}", *call[1:], backend=backend)
+        names = ["torch"] if backend == "torch" else BACKENDS
+        sides = [("ours", backend), *(("stock", name) for name in names)]
+        ours, *found = side_by_side(
+            *(
+                partial(measure, f"workflows.{side}:{call[0]}", *call[1:], backend=name)
+                for side, name in sides
+            )
+        )
+        name, stock = fastest(dict(zip(names, found, strict=True)))
         rows.append(
             [
                 *comparison(work, f"Keras on {name}", stock, ours, target),
@@ -79,6 +90,17 @@ def recurrent():
     return markdown(COMPARISON, [comparison("workflow 2b, an epoch", "Keras on tensorflow", stock, ours, 4)])
 
 
+def families():
+    rows = []
+    for family in FAMILIES:
+        stock = {name: measure("families:stock", family, backend=name) for name in BACKENDS}
+        ours = measure("families:ours", family)
+        for job, work in (("fit", "an epoch"), ("predict", "`predict`")):
+            name, peer = fastest({name: figures | figures[job] for name, figures in stock.items()})
+            rows.append(comparison(f"{family}, {work}", f"Keras on {name}", peer, ours | ours[job]))
+    return markdown(COMPARISON, rows)
+
+
 def accuracy():
     rows = []
     for variant, what, target in [("a", "LSTM", 0), ("b", "bidirectional", 86), ("d", "stacked", 87)]:
@@ -89,7 +111,7 @@ def accuracy():
 
 
 def text():
-    rows = []
+    rows, peers = [], {"tf_idf": "scikit-learn", "subwords": "SentencePiece", "read_table": "pandas"}
     for work, target, function, *arguments in [
         ("`adapt`, words, 20,000 reviews", 4, "adapt", "train", 20000, IDS),
         ("`adapt`, words, 1,000 reviews", 2, "adapt", "train", 1000, IDS),
@@ -110,9 +132,11 @@ def text():
         ("ids, 10,003 short texts", 2, "vectorize", "short", None, SHORT),
         ("ids, 11,987 Chinese texts", 2, "vectorize", "chinese", None, CHINESE),
         ("TF-IDF of 1-2-grams, 25,000 reviews", 4, "tf_idf"),
+        ("subwords, learn and encode 25,000 reviews", 2, "subwords"),
+        ("read a CSV file of 50,000 reviews", 2, "read_table"),
     ]:
-        peer, ours = (measure(f"features_{side}:{function}", *arguments) for side in ("peers", "ours"))
-        rows.append(comparison(work, "scikit-learn" if function == "tf_idf" else "Keras", peer, ours, target))
+        jobs = (partial(measure, f"features_{side}:{function}", *arguments) for side in ("peers", "ours"))
+        rows.append(comparison(work, peers.get(function, "Keras"), *side_by_side(*jobs), target))
     return markdown(COMPARISON, rows)
 
 
@@ -124,9 +148,9 @@ def prediction():
         ("convnet, `classify` 10,003 short texts", 2, "classify", "short", None),
         ("convnet, `predict` 1 review", 1, "predict", "test", 1),
     ]:
-        peer, ours = (
-            measure("features_peers:convnet", *data),
-            measure("features_ours:answer", verb, "convnet", *data),
+        peer, ours = side_by_side(
+            partial(measure, "features_peers:convnet", *data),
+            partial(measure, "features_ours:answer", verb, "convnet", *data),
         )
         rows.append(
             comparison(work, "`predict_on_batch`" if data[1] == 1 else "Keras `predict`", peer, ours, target)
@@ -138,7 +162,8 @@ def interfaces():
     rows = []
 
     def add(work, python, job, corpus, count, model="", command=None):
-        in_r = measure_r("features.R", job, table(corpus), count, SCRATCH / f"{model}.keras")
+        from_r = partial(measure_r, "features.R", job, table(corpus), count, SCRATCH / f"{model}.keras")
+        python, in_r = side_by_side(partial(measure, *python), from_r)
         extra = in_r["seconds"] / python["seconds"] - 1
         shown = verdict(f"{extra:+.0%}", extra <= 0.1) if python["seconds"] > 0.1 else ""
         rows.append(
@@ -152,17 +177,15 @@ def interfaces():
         )
 
     for job in ("adapt", "vectorize"):
-        add(
-            f"{job} 25,000 reviews", measure(f"features_ours:{job}", "train", 25000, IDS), job, "train", 25000
-        )
+        add(f"{job} 25,000 reviews", (f"features_ours:{job}", "train", 25000, IDS), job, "train", 25000)
     python, command = (
-        measure("features_ours:fit_classifier", "train", 25000),
+        ("features_ours:fit_classifier", "train", 25000),
         ["train", table("train"), "-o", SCRATCH / "trained.keras"],
     )
     add("classifier, `fit` 25,000", python, "fit", "train", 25000, command=command)
     for model in ("classifier", "convnet"):
         for count in (1, 1000, 25000):
-            python = measure("features_ours:answer", "classify", model, "test", count)
+            python = "features_ours:answer", "classify", model, "test", count
             command = [
                 "classify",
                 SCRATCH / f"{model}.keras",
@@ -238,7 +261,8 @@ def printed_by(script):
 
 
 SECTIONS = {
-    f.__name__: f for f in (convnet, bags, recurrent, accuracy, text, prediction, interfaces, start, scaling)
+    f.__name__: f
+    for f in (convnet, bags, recurrent, families, accuracy, text, prediction, interfaces, start, scaling)
 }
 SECTIONS |= {"classifier": printed_by("classifier.py"), "spark": printed_by("spark.py")}
 

@@ -215,11 +215,12 @@ def test_runs_are_left_out_for_a_callback_that_watches_steps_or_on_request(bag_m
 def test_recurrent_kernels_train_as_stock_with_the_same_dropout(
     keras, text_model, reviews, calls_of, recurrent
 ):
+    """The last batch has one text, so one core's share of it is empty."""
     calls = calls_of("time_loop._backward")
     model = text_model(
         lambda x: x | k.layer_embedding(300, 4) | recurrent() | k.layer_dense(1, "sigmoid"), 25
     )
-    assert_trains_as_stock(keras, model, *reviews, lambda: k.optimizer_adam(0.01), batch_size=50)
+    assert_trains_as_stock(keras, model, *reviews, lambda: k.optimizer_adam(0.01), batch_size=83)
     assert calls
 
 

@@ -13,16 +13,24 @@ import numpy as np
 import tensorflow as tf
 from threadpoolctl import ThreadpoolController
 
+from pykeras3r._core.threads import cores
 from pykeras3r._model.network.graph import calls
 from pykeras3r._model.network.masks import RECURRENT
 from pykeras3r._model.network.quick import time_loop
 
+_MOST_SHARES = 2
 _blas_setting = threading.Lock()
 
 
 def plain_layers(network: Any) -> list[Any]:
     """The recurrent layers that the kernels can stand in for."""
     return [] if _sets_a_state(network) else list(filter(_is_plain, network._flatten_layers()))
+
+
+def training_shares(network: Any) -> int:
+    """Among how many cores a layer shares a batch's texts. Two directions already take two."""
+    directions = 1 + any(isinstance(layer, keras.layers.Bidirectional) for layer in network._flatten_layers())
+    return min(max(cores() // directions, 1), _MOST_SHARES)
 
 
 def _sets_a_state(network: Any) -> bool:
@@ -45,7 +53,13 @@ def _is_plain(layer: Any) -> bool:
 
 
 def inner_loop(
-    differentiated: bool, layer: Any, sequences: Any, initial_state: Any, mask: Any, training: bool = False
+    differentiated: bool,
+    shares: int,
+    layer: Any,
+    sequences: Any,
+    initial_state: Any,
+    mask: Any,
+    training: bool = False,
 ) -> Any:
     is_gru = type(layer) is keras.layers.GRU
     x = tf.transpose(sequences, [1, 0, 2])
@@ -54,7 +68,13 @@ def inner_loop(
     factors = tf.zeros([0, 0, 0])
     if training and (layer.dropout or layer.recurrent_dropout):
         factors = _dropout_factors(layer.cell, sequences[:, 0], initial_state[0])
-    outputs = _outputs(x, live, *_four_gates(layer.cell, is_gru), factors, is_gru, differentiated)
+    weights, bias = _four_gates(layer.cell, is_gru)
+    ends = [tf.shape(x)[1] * share // shares for share in range(shares + 1)]
+    parts = [
+        _outputs(x[:, rows], live[:, rows], weights, bias, factors[:, rows], is_gru, differentiated)
+        for rows in map(slice, ends, ends[1:])
+    ]
+    outputs = tf.concat(parts, 1)
     if layer.zero_output_for_mask:
         outputs *= tf.cast(live, outputs.dtype)[..., None]
     return outputs[-1], tf.transpose(outputs, [1, 0, 2]), []

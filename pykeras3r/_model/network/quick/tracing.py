@@ -118,8 +118,9 @@ class TracedStep:
 
     def _swaps(self, form: _Form, sums: dict[Any, Any], postponed: dict[int, Any]) -> Iterator[Swap]:
         network, training = self._runner.network, self._step == "train"
+        shares = recurrent.training_shares(network) if training else 1
         for layer in recurrent.plain_layers(network):
-            yield layer, "inner_loop", partial(recurrent.inner_loop, training)
+            yield layer, "inner_loop", partial(recurrent.inner_loop, training, shares)
         for layer in sparse.first_layers(network) if form.is_sparse else []:
             yield layer, "call", partial(sparse.dense_call, False)
         for layer, given in sums.items():
