@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from pykeras3r._data.files.columns import as_columns, find_column, infer_label, infer_text
+from pykeras3r._data.pandas_columns import pandas_array
 
 _SOURCE = "the data frame"
 
@@ -34,16 +35,6 @@ def kept_columns(frame: Any, keep: Any) -> dict[str, Any]:
     positions = [find_column(names, column, "keep", _SOURCE) for column in as_columns(keep)]
     columns = {names[position]: column_at(frame, position) for position in positions}
     return {name: pandas_array(column) for name, column in columns.items()}
-
-
-def pandas_array(column: Any) -> Any:
-    import pandas as pd
-
-    if hasattr(column, "iloc"):
-        return column.array
-    cells = column.to_arrow() if hasattr(column, "to_arrow") else column
-    # As floats, whole numbers beside a missing one would lose digits.
-    return cells.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get if cells.null_count else None).array
 
 
 def labelled_columns(frame: Any, text: Any, label: Any) -> tuple[Any, Any]:

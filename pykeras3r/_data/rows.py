@@ -96,6 +96,11 @@ def is_sparse(value: Any) -> bool:
     return hasattr(value, "tocsr")
 
 
+def density(rows: Any) -> float:
+    """The share of a sparse matrix's entries that are stored. For any other rows it is 1."""
+    return rows.nnz / max(rows.shape[0] * rows.shape[1], 1) if is_sparse(rows) else 1
+
+
 def as_inputs(values: Any, argument: str = "x") -> Any:
     """Texts, or else numbers: a matrix, sparse rows, or rows of unequal length."""
     values = native(values)

@@ -1,6 +1,7 @@
 """Each quick way is really taken, and gives what stock Keras gives."""
 
 import importlib
+from collections import defaultdict
 
 import numpy as np
 import pytest
@@ -157,15 +158,22 @@ def dense_layers(x):
 
 
 @pytest.mark.parametrize(
-    ("optimizer", "compiled"),
-    [("adam", True), ("nadam", True), ("rmsprop", True), ("adam", False), ("rmsprop", False)],
+    ("optimizer", "compiled", "stays_sparse"),
+    [
+        ("adam", True, True),
+        ("nadam", True, False),
+        ("rmsprop", True, True),
+        ("adam", False, True),
+        ("rmsprop", False, True),
+    ],
 )
-def test_sparse_rows_train_as_stock_in_runs_or_step_by_step(
-    keras, text_model, reviews, calls_of, monkeypatch, optimizer, compiled
+def test_bags_train_as_stock_in_runs_or_step_by_step(
+    keras, text_model, reviews, calls_of, monkeypatch, optimizer, compiled, stays_sparse
 ):
     monkeypatch.setattr(f"{QUICK}.runs.WORTH_COMPILING", 0 if compiled else 10**9)
     monkeypatch.setattr(f"{QUICK}.runs._MOST_STEPS", 7)
-    products = calls_of("runs.run_function" if compiled else "sparse._csr_product")
+    monkeypatch.setattr(f"{QUICK}.sparse.WORTH_IT_BELOW", defaultdict(lambda: 1 if stays_sparse else 1e-9))
+    runs, products = calls_of("runs.run_function"), calls_of("sparse._scattered_product")
     texts, y = reviews
     # Batches without a known word, and one with too many for a run.
     texts = [*texts[:80], *[""] * 16, *[" ".join(texts)] * 2, *texts[98:]]
@@ -173,7 +181,7 @@ def test_sparse_rows_train_as_stock_in_runs_or_step_by_step(
     options = {"batch_size": 8, "epochs": 2, "sample_weight": np.linspace(0.5, 2, len(y))}
     stops = k.callback_early_stopping("loss", patience=9)
     assert_trains_as_stock(keras, model, texts, y, lambda: optimizer, stops, tolerance=1e-3, **options)
-    assert products
+    assert (bool(runs), bool(products)) == (compiled, stays_sparse)
 
 
 @pytest.mark.parametrize("worth_compiling", [0, 10**9])
@@ -181,6 +189,8 @@ def test_sparse_rows_add_up_in_the_same_order_at_every_run(
     bag_model, sample, keras, monkeypatch, worth_compiling
 ):
     monkeypatch.setattr(f"{QUICK}.runs.WORTH_COMPILING", worth_compiling)
+    monkeypatch.setattr(f"{QUICK}.runs._MOST_PRODUCTS", 10**12)
+    monkeypatch.setattr(f"{QUICK}.sparse.WORTH_IT_BELOW", defaultdict(lambda: 1))
 
     def weights():
         k.set_random_seed(0)

@@ -1,3 +1,6 @@
+import unicodedata
+
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
@@ -5,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pykeras3r as k
+from pykeras3r._text.characters import CAPITAL, UNSETTLED, character_flags
 
 
 @pytest.mark.parametrize(
@@ -45,3 +49,16 @@ def test_the_quick_ways_of_replacing_equal_re2(texts, pattern, replacement):
 def test_a_bad_pattern_is_refused_when_the_step_is_made():
     with pytest.raises(ValueError, match=r"`pattern` '\(\?<=a\)b'.*fixed=True"):
         k.text_replace("(?<=a)b", "")
+
+
+def test_only_flagged_characters_need_python_for_lower_case_or_nfc():
+    """Texts without a flag skip both steps, so this must hold in each Python's version of Unicode."""
+    flags = np.pad(character_flags(True), (0, 0x110000))
+    parts = (unicodedata.decomposition(chr(point)).split() for point in range(0x110000))
+    joins_on = {int(pair[1], 16) for pair in parts if len(pair) == 2 and not pair[0].startswith("<")}
+    joins_on |= set(range(0x1161, 0x11C3))  # Korean syllables are composed by rule
+    for point in range(0x80, 0x110000):
+        character = chr(point)
+        assert flags[point] & CAPITAL or character.lower() == character
+        is_settled = unicodedata.is_normalized("NFC", character) and not unicodedata.combining(character)
+        assert flags[point] & UNSETTLED or (is_settled and point not in joins_on)

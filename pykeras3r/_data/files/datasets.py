@@ -17,6 +17,7 @@ from pykeras3r._data.files.reading import open_table
 from pykeras3r._data.files.source import Source
 from pykeras3r._data.files.table import Table, counted
 from pykeras3r._data.labels import Labels
+from pykeras3r._data.pandas_columns import pandas_array
 from pykeras3r._data.rows import Rows
 
 
@@ -99,8 +100,6 @@ def read_for_classifying(
     path: str | os.PathLike[str], text: Column | None, keep: Any, encoding: str | None
 ) -> tuple[Dataset, dict[str, Any]]:
     """Return a file's texts, to be streamed, and the columns to keep, as pandas holds them."""
-    from pykeras3r._data.frames import pandas_array  # which imports this package
-
     table = open_table(path, columns=[text, *as_columns(keep)], encoding=encoding)
     column, kept = choose_text(table, text), choose_kept(table, keep)
     report(table)

@@ -14,7 +14,7 @@ import keras
 import numpy as np
 
 from pykeras3r._core.ragged import Ragged
-from pykeras3r._data.rows import is_sparse
+from pykeras3r._data.rows import density
 from pykeras3r._model.backend import quiet_masks
 from pykeras3r._model.classes import Head
 from pykeras3r._model.network.batches import Batching
@@ -70,7 +70,7 @@ class KerasNetwork:
 
     def outputs(self, features: Any, length: int | None, batch_size: int | None = None) -> np.ndarray:
         predict = self.step("predict")
-        batching = self.batching(length, predict.takes_sparse and is_sparse(features))
+        batching = self.batching(length, density(features) < predict.sparse_below)
         lengths = features.lengths if isinstance(features, Ragged) else np.zeros(features.shape[0], int)
         if len(lengths) == 1:  # one text is all overhead, so it skips the sorting
             return np.array(predict(batching.array(features)), np.float32)
@@ -88,7 +88,7 @@ class KerasNetwork:
 
     def scores(self, examples: Examples, batch_size: int | None = None) -> dict[str, Any]:
         test = self.step("test", examples.multi_label)
-        batching = self.batching(examples.length, test.takes_sparse and examples.store.is_sparse)
+        batching = self.batching(examples.length, examples.store.density < test.sparse_below)
         self.runner(examples.multi_label).start_scores()
         groups = batching.for_inference(examples.lengths, batch_size)
         (logs,) = test.each((examples.batch(rows, batching.array) for rows in groups), last=1)
@@ -102,15 +102,16 @@ class KerasNetwork:
 
     def runs(self, examples: Examples, size: int, steps: int) -> Any:
         """What takes many training steps in one call, if that is possible and pays. Otherwise None."""
-        key = "runs", examples.multi_label
-        if not (self.may_compile and examples.store.is_sparse and self.step("train", key[1]).takes_sparse):
+        takes_sparse = self.step("train", examples.multi_label).sparse_below > 0
+        if not (self.may_compile and takes_sparse and examples.store.is_sparse):
             return None
         from pykeras3r._model.network.quick import runs
 
-        if steps < runs.WORTH_COMPILING or not runs.can_compile(self.keras_model):
+        if not runs.pay(self.keras_model, size, steps):
             return None
+        key = "runs", examples.multi_label
         if key not in self._steps:
-            self._steps[key] = runs.run_function(self.runner(key[1]))
+            self._steps[key] = runs.run_function(self.runner(examples.multi_label), examples.store.density)
         return runs.Runs(self._steps[key], size, examples.lengths // 2)
 
     def runner(self, multi_label: bool | None) -> Runner:
@@ -159,7 +160,9 @@ class KerasNetwork:
         for old, new in zip(self.keras_model.weights, copy.weights, strict=True):
             if not old.trainable and "seed" not in old.path and "moving" not in old.name:
                 new.assign(old.value)  # given, frozen weights are part of the design
-        return KerasNetwork(copy)
+        network = KerasNetwork(copy)
+        network.may_compile = self.may_compile
+        return network
 
     def members(self) -> dict[str, bytes]:
         """The members of the archive that stock Keras would write."""

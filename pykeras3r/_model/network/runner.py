@@ -50,7 +50,7 @@ class Runner(keras.Model):
 class Step(Protocol):
     """Runs one batch of arrays. Until `finish`, some weights may be behind the steps that were taken."""
 
-    takes_sparse: bool
+    sparse_below: float  # the density up to which it would rather have sparse rows as they are
 
     def __call__(self, x: Any, *others: np.ndarray) -> Any: ...
 
@@ -61,7 +61,7 @@ class Step(Protocol):
 
 
 class _StockStep:
-    takes_sparse = False
+    sparse_below = 0.0
 
     def __init__(self, runner: Runner, step: str) -> None:
         options = {} if step == "predict" else {"return_dict": True}

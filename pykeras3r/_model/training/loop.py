@@ -52,7 +52,9 @@ class _Training:
         self.runner = self.network.runner(examples.multi_label)
         self.runner.save_whole = functools.partial(write_model, model)
         self.step = self.network.step("train", examples.multi_label)
-        self.batching = self.network.batching(examples.length, self.step.takes_sparse)
+        self.batching = self.network.batching(
+            examples.length, examples.store.density < self.step.sparse_below
+        )
         self.size = plan.batch_size or plan.training.batch_size or DEFAULT_BATCH_SIZE
         self.steps_per_pass = -(-len(examples) // self.size)
         self.steps, self.epochs = plan.steps_per_epoch or self.steps_per_pass, plan.epochs or 1
@@ -107,9 +109,10 @@ class _Training:
 
     def _take(self, run: list[np.ndarray]) -> dict[str, Any]:
         """A step for each batch of rows."""
-        train = self.runs if len(run) > 1 else self.step
+        if len(run) > 1:
+            return self.runs(*self.examples.batch(np.concatenate(run), lambda sparse: sparse))
         with _whole_step():
-            return train(*self.examples.batch(np.concatenate(run), self.batching.array))
+            return self.step(*self.examples.batch(run[0], self.batching.array))
 
     def _watched_step(self, index: int, run: list[np.ndarray]) -> dict[str, Any]:
         self._tell("on_train_batch_begin", index, {})

@@ -37,6 +37,11 @@ class RowStore:
         return is_sparse(self._like)
 
     @property
+    def density(self) -> float:
+        """The share of sparse rows' entries that are stored. For any other rows it is 1."""
+        return float(np.diff(self.offsets).mean()) / 2 / self._like.shape[1] if self.is_sparse else 1
+
+    @property
     def offsets(self) -> np.ndarray:
         if len(self._offsets) > 1:
             self._offsets = [np.concatenate([self._offsets[0], *(part[1:] for part in self._offsets[1:])])]

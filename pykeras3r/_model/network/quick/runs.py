@@ -16,13 +16,17 @@ from pykeras3r._model.network.quick import dropout, sparse
 from pykeras3r._model.network.quick.swaps import Swap, layers_of, swapped
 
 WORTH_COMPILING = 1000  # steps; each saves about a millisecond, and compiling takes most of a second
+_MOST_PRODUCTS = 2**26  # in a step; with more, the arithmetic counts, and TensorFlow's own is quicker
 _MOST_STEPS = 64
 _MOST_ENTRIES = 2**21
 
 
-def can_compile(network: Any) -> bool:
-    """Any random layer but a plain Dropout would draw other numbers once it is compiled."""
+def pay(network: Any, size: int, steps: int) -> bool:
+    """Whether runs are quicker for `steps` batches of `size`, and give the same result."""
+    if steps < WORTH_COMPILING or size * network.count_params() > _MOST_PRODUCTS:
+        return False
     layers = network._flatten_layers()
+    # Any random layer but a plain Dropout would draw other numbers once it is compiled.
     random = [layer for layer in layers if hasattr(layer, "seed_generator")]
     return (
         tf.test.is_built_with_xla()
@@ -60,18 +64,20 @@ class Runs:
         return len(rows) == self._size and self._entries[rows].sum() <= self._room
 
 
-def run_function(runner: Any) -> Any:
-    network = runner.network
+def run_function(runner: Any, density: float) -> Any:
+    network, stays_sparse = runner.network, density < sparse.WORTH_IT_BELOW["compiled"]
     swaps: list[Swap] = [
-        (layer, "call", partial(sparse.dense_call, True)) for layer in sparse.first_layers(network)
+        (layer, "call", dropout.as_uncompiled) for layer in layers_of(network, keras.layers.Dropout)
     ]
-    swaps += [(layer, "call", dropout.as_uncompiled) for layer in layers_of(network, keras.layers.Dropout)]
+    if stays_sparse:
+        swaps += [(layer, "call", partial(sparse.dense_call, True)) for layer in sparse.first_layers(network)]
 
     @tf.function(autograph=False, jit_compile=True)
     def train(count: Any, *parts: Any) -> None:
         def step(index: Any) -> list[Any]:
             rows, columns, values, *others = (part[index] for part in parts)
             x = sparse.as_tensor(rows, columns, values, others[0].shape[0], network.inputs[0].shape[1])
+            x = x if stays_sparse else tf.scatter_nd(tf.stack([rows, columns], 1), values, x.shape)
             runner.train_step((x, *others))
             return [index + 1]
 

@@ -10,6 +10,9 @@ import tensorflow as tf
 
 from pykeras3r._model.network.graph import input_readers, readers
 
+# The share of entries that are not zero, below which skipping the zeros beats a dense product.
+WORTH_IT_BELOW = {"predict": 0.05, "test": 0.05, "train": 0.005, "compiled": 0.02}
+
 
 def first_layers(network: Any) -> list[Any]:
     """The layers that read the input, if all of them are plain Dense ones."""

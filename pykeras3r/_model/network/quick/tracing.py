@@ -31,7 +31,7 @@ class _Form(NamedTuple):
     shapes: tuple[tuple[int | None, ...], ...]
     is_sparse: bool
     has_sums: bool
-    many_ids: bool
+    skips_zeros: bool
 
 
 class TracedStep:
@@ -40,8 +40,10 @@ class TracedStep:
     def __init__(self, runner: Any, step: str) -> None:
         self._runner, self._step = runner, step
         self._is_quick = not (runner.jit_compile or tf.config.list_physical_devices("GPU"))
-        self.takes_sparse = self._is_quick and bool(sparse.first_layers(runner.network))
+        takes_sparse = self._is_quick and sparse.first_layers(runner.network)
+        self.sparse_below = sparse.WORTH_IT_BELOW[step] if takes_sparse else 0
         self._lookups = lookups.embedded_convolutions(runner.network) if self._is_quick else {}
+        self._sparse_slopes = convolution.with_sparse_slopes(runner.network) if step == "train" else []
         uses_blas = self._is_quick and recurrent.plain_layers(runner.network)
         self._context = recurrent.one_blas_thread if uses_blas else contextlib.nullcontext
         self._graphs: dict[_Form, tuple[Any, list[Any]]] = {}
@@ -75,7 +77,9 @@ class TracedStep:
     def _tensors(self, batch: tuple[Any, ...], tables: lookups.Tables | None) -> tuple[_Form, Any, list[Any]]:
         x, *others = batch
         shapes = (None,) if self._runner.cuts_padding else x.shape[1:], *(array.shape[1:] for array in others)
-        form = _Form(shapes, is_sparse(x), tables is not None, self._step == "train" and x.size >= _MANY_IDS)
+        form = _Form(
+            shapes, is_sparse(x), tables is not None, bool(self._sparse_slopes) and x.size >= _MANY_IDS
+        )
         arrays: list[Any] = [*sparse.entries(x), np.int64(x.shape[0])] if form.is_sparse else [x]
         arrays += [*others, *(tables.sums(x) if tables else ())]
         return form, x, [*map(_on_cpu if self._is_quick else tf.constant, arrays)]
@@ -128,7 +132,7 @@ class TracedStep:
         if training:
             if optimizers.is_plain(self._runner.optimizer):
                 yield self._runner.optimizer, "update_step", partial(optimizers.update_step, postponed)
-            for layer in convolution.with_sparse_slopes(network) if form.many_ids else []:
+            for layer in self._sparse_slopes if form.skips_zeros else []:
                 yield layer, "call", convolution.skipping_zeros
             for layer in layers_of(network, keras.layers.Dropout):
                 yield layer, "call", dropout.dropout_call
