@@ -36,7 +36,9 @@ def percent(*runs):
 
 
 def convnet():
-    backend, first = fastest({name: measure("workflows.stock:convnet", 1, backend=name) for name in BACKENDS})
+    trials = {name: measure("workflows.stock:convnet", 1, backend=name) for name in BACKENDS}
+    # A run that stays at chance is no peer, however soon it ends.
+    backend, first = fastest({name: found for name, found in trials.items() if found["accuracy"] > 0.8})
     ours, stock = [measure("workflows.ours:convnet", 1)], [first]
     for seed in (2, 3):
         stock.append(measure("workflows.stock:convnet", seed, backend=backend))

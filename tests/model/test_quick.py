@@ -148,6 +148,15 @@ def test_tables_serve_each_branch_and_follow_the_weights(
     assert len(sums) >= 2 * 2 * 3
 
 
+def test_tables_leave_a_dropout_that_is_always_on(text_model, sample):
+    def layers(x):
+        words = k.layer_dropout(0.5)(x | k.layer_embedding(300, 4), training=True)
+        return words | k.layer_conv_1d(4, 3) | k.layer_global_max_pooling_1d() | k.layer_dense(1)
+
+    model = text_model(layers, 30)
+    assert not np.allclose(k.predict(model, sample[0]), k.predict(model, sample[0]))
+
+
 def dense_layers(x):
     deep = x | k.layer_dense(6, "relu", kernel_regularizer="l2") | k.layer_dropout(0.3)
     joined = [

@@ -12,7 +12,7 @@ import numpy as np
 import tensorflow as tf
 from keras import layers
 
-from pykeras3r._model.network.graph import input_readers, sources
+from pykeras3r._model.network.graph import calls, input_readers, sources
 from pykeras3r._model.network.quick.convolution import margins, plain_convolutions
 from pykeras3r._model.network.quick.jit import kernel
 
@@ -34,9 +34,10 @@ def embeddings(network: Any) -> list[Any]:
 def embedded_convolutions(network: Any) -> dict[Any, Any]:
     """The convolutions that read an embedding of the input, each with that embedding."""
     source_of, first, found = sources(network), embeddings(network), {}
+    always_training = [layer for layer, _, options in calls(network) if options.get("training")]
     for convolution in plain_convolutions(network):
         source: Any = source_of.get(convolution)
-        while type(source) in (layers.Dropout, layers.SpatialDropout1D):
+        while type(source) in (layers.Dropout, layers.SpatialDropout1D) and source not in always_training:
             source = source_of.get(source)
         if any(source is layer for layer in first):
             found[convolution] = source

@@ -43,7 +43,8 @@ class TracedStep:
         takes_sparse = self._is_quick and sparse.first_layers(runner.network)
         self.sparse_below = sparse.WORTH_IT_BELOW[step] if takes_sparse else 0
         self._lookups = lookups.embedded_convolutions(runner.network) if self._is_quick else {}
-        self._sparse_slopes = convolution.with_sparse_slopes(runner.network) if step == "train" else []
+        trains_quickly = self._is_quick and step == "train"
+        self._sparse_slopes = convolution.with_sparse_slopes(runner.network) if trains_quickly else []
         uses_blas = self._is_quick and recurrent.plain_layers(runner.network)
         self._context = recurrent.one_blas_thread if uses_blas else contextlib.nullcontext
         self._graphs: dict[_Form, tuple[Any, list[Any]]] = {}
@@ -77,9 +78,8 @@ class TracedStep:
     def _tensors(self, batch: tuple[Any, ...], tables: lookups.Tables | None) -> tuple[_Form, Any, list[Any]]:
         x, *others = batch
         shapes = (None,) if self._runner.cuts_padding else x.shape[1:], *(array.shape[1:] for array in others)
-        form = _Form(
-            shapes, is_sparse(x), tables is not None, bool(self._sparse_slopes) and x.size >= _MANY_IDS
-        )
+        skips_zeros = bool(self._sparse_slopes) and x.size >= _MANY_IDS
+        form = _Form(shapes, is_sparse(x), tables is not None, skips_zeros)
         arrays: list[Any] = [*sparse.entries(x), np.int64(x.shape[0])] if form.is_sparse else [x]
         arrays += [*others, *(tables.sums(x) if tables else ())]
         return form, x, [*map(_on_cpu if self._is_quick else tf.constant, arrays)]
@@ -104,10 +104,8 @@ class TracedStep:
         def whole_step(*data: Any) -> Any:
             if form.is_sparse:
                 data = sparse.as_tensor(*data[:4], *form.shapes[0]), *data[4:]
-            batch, sums = (
-                data[: len(form.shapes)],
-                dict(zip(looked_up, data[len(form.shapes) :], strict=True)),
-            )
+            batch = data[: len(form.shapes)]
+            sums = dict(zip(looked_up, data[len(batch) :], strict=True))
             with swapped(self._swaps(form, sums, postponed) if self._is_quick else []):
                 return getattr(runner, f"{self._step}_step")(batch), postponed
 
