@@ -33,7 +33,7 @@ python_module <- function(name) {
 bridge <- function() {
   if (is.null(session$bridge)) {
     # Run as a script: the package itself cannot be imported if something is lacking.
-    script <- file.path(python_folder(), "pykeras3r", "_r", "needs.py")
+    script <- file.path(python_folder(), "pykeras3r", "_r", "requirements.py")
     needs <- reticulate::import("runpy")$run_path(script)
     python <- reticulate::py_exe()
     complain <- function() needs$complaint(as.list(python_requirements), python_versions, python)

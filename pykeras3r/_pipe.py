@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, cast, overload
 
 from pykeras3r._core.checks import describe
+from pykeras3r._core.errors import InputTypeError
 
 P = ParamSpec("P")
 S = TypeVar("S")
@@ -123,7 +124,7 @@ def verb(subject: Subject[S]) -> Callable[[Callable[Concatenate[Any, P], R]], Ve
 
         def run(value: Any, /, *args: Any, **kwargs: Any) -> R:
             if not subject.accepts(value):
-                raise TypeError(wrong_subject(value))
+                raise InputTypeError(wrong_subject(value))
             return function(value, *args, **kwargs)
 
         @functools.wraps(function)
@@ -139,8 +140,8 @@ def verb(subject: Subject[S]) -> Callable[[Callable[Concatenate[Any, P], R]], Ve
             if not piped_mistake and (not given or _takes_own_kind(signature)):
                 return Pending(name, subject, lambda value: run(value, *args, **kwargs))
             if not mistake:
-                raise TypeError(f"{wrong_subject(args[0])} As a step for the pipe: {piped_mistake}.")
-            raise TypeError(f"{name}(): {mistake if given else piped_mistake}.")
+                raise InputTypeError(f"{wrong_subject(args[0])} As a step for the pipe: {piped_mistake}.")
+            raise InputTypeError(f"{name}(): {mistake if given else piped_mistake}.")
 
         either_form.run = run  # type: ignore[attr-defined]
         return cast(Verb[S, P, R], either_form)

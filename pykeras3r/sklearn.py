@@ -10,14 +10,15 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from pykeras3r._classifier.classifier import text_classifier
-from pykeras3r._classifier.scoring import in_classes
+from pykeras3r._assess.scoring import in_classes
 from pykeras3r._core.checks import row_numbers, whole
+from pykeras3r._core.errors import ArgumentError
 from pykeras3r._core.texts import as_texts, is_missing
 from pykeras3r._data.memory import as_dataset
-from pykeras3r._model.backend import set_random_seed
-from pykeras3r._model.prediction import decide
-from pykeras3r._model.training.verbs import fit
+from pykeras3r._keras.backend import set_random_seed
+from pykeras3r._recipes.classifier import text_classifier
+from pykeras3r._verbs.prediction import decide
+from pykeras3r._verbs.training import fit
 
 __all__ = ["TextClassifier"]
 
@@ -89,7 +90,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         texts = as_texts(X, "X")
         if texts.null_count:
             rows = row_numbers(np.flatnonzero(is_missing(texts)))
-            raise ValueError(f"`X` has no text in {rows}. Fill or drop such rows.")
+            raise ArgumentError("X", f"has no text in {rows}. Fill or drop such rows.")
         return self.model_.probabilities(self.model_.predict(as_dataset(texts)))
 
     def _in_order(self, by_class: np.ndarray) -> np.ndarray:

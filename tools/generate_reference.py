@@ -30,9 +30,9 @@ def entry(name):
 
 def page():
     """The families and their order are those of the package's list of names."""
-    listing = inspect.getsource(pykeras3r).partition("__all__ = [")[2].partition("]")[0]
+    listing = inspect.getsource(pykeras3r).partition("if TYPE_CHECKING:")[2].partition("# types")[0]
     parts = [INTRODUCTION]
-    for family, name in re.findall(r'# (.+)|"(\w+)"', listing):
+    for family, name in re.findall(r"# (.+)|import (\w+)", listing):
         parts.append(f"## {family.capitalize()}\n" if family else entry(name))
     return "\n".join(parts)
 

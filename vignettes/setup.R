@@ -10,7 +10,7 @@ as_imdb_folder <- function(reviews, folder) {
 }
 
 find_imdb <- function() {
-  finder <- reticulate::import("pykeras3r._data.corpora.imdb")
+  finder <- reticulate::import("pykeras3r._io.corpora.imdb")
   tryCatch(as.character(finder$find_imdb(download = FALSE)), python.builtin.FileNotFoundError = \(error) NULL)
 }
 

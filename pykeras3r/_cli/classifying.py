@@ -11,13 +11,14 @@ import pyarrow as pa
 import pykeras3r as k
 from pykeras3r._cli.options import column
 from pykeras3r._core.console import printable, progress
+from pykeras3r._core.errors import ArgumentError
 from pykeras3r._core.texts import Texts, as_texts
-from pykeras3r._data.files.clues import plain_name
-from pykeras3r._data.files.datasets import choose_kept, choose_text, report, texts_of
-from pykeras3r._data.files.lines import arriving_lines
-from pykeras3r._data.files.reading import open_table
-from pykeras3r._data.files.source import BLOCK_BYTES, Source
-from pykeras3r._model.prediction import kept_name
+from pykeras3r._data.column_names import plain_name
+from pykeras3r._io.datasets import choose_kept, choose_text, report, texts_of
+from pykeras3r._io.lines import arriving_lines
+from pykeras3r._io.reading import open_table
+from pykeras3r._io.source import BLOCK_BYTES, Source
+from pykeras3r._verbs.prediction import kept_name
 
 Work = Iterator[tuple[Texts, dict[str, pa.Array]]]  # Texts, with the columns to keep beside them.
 
@@ -48,7 +49,7 @@ def work_in_table(source: Source, text: str | None, keep: list[str], **layout: A
     parts = [part for typed in keep for part in ([typed] if plain_name(typed) in whole else typed.split(","))]
     kept = choose_kept(table, map(column, parts))
     if len({kept_name(names[position]) for position in kept}) < len(kept):
-        raise ValueError(f"`keep` asks for two columns of one name. Rename one in {table.source}.")
+        raise ArgumentError("keep", f"asks for two columns of one name. Rename one in {table.source}.")
     position = choose_text(table, column(text)) if names else 0
     report(table)
     if not table.row_count:
@@ -61,7 +62,7 @@ def work_in_table(source: Source, text: str | None, keep: list[str], **layout: A
 
 def work_in_lines(path: Path | None, encoding: str | None, keep: list[str], start: bytes = b"") -> Work:
     if set(keep) - {"text", "0"}:
-        raise ValueError(f"`keep` can only be text, since lines have no columns. Received: {keep}.")
+        raise ArgumentError("keep", f"can only be text, since lines have no columns. Received: {keep}.")
     stream: Any = sys.stdin.buffer
     groups = (
         k.text_line_dataset(path, encoding=encoding).text_chunks()

@@ -13,6 +13,7 @@ import pykeras3r as k
 from pykeras3r._cli.messages import Notes, say
 from pykeras3r._cli.options import AsJson, Data, Encoding, Header, Label, LabelSep, Model, Sheet, Text, column
 from pykeras3r._core.console import printable, silenced
+from pykeras3r._core.errors import FolderError, InputError
 
 app = Typer(
     add_completion=False,
@@ -140,16 +141,16 @@ def classify(
 ) -> None:
     """Label each text, with a probability and whether to review it."""
     from pykeras3r._cli import classifying
-    from pykeras3r._data.files.writing import output_format, write_table
+    from pykeras3r._io.writing import output_format, write_table
 
     file, output = (None if path == Path("-") else path for path in (file, output))
     if file is None and sys.stdin.isatty() and not lines:
-        raise ValueError("Give a file, pipe texts in, or type them after --lines.")
+        raise InputError("Give a file, pipe texts in, or type them after --lines.")
     if lines and (text or sheet or header is not None):
-        raise ValueError("--lines reads no table, so it goes without --text, --header and --sheet.")
+        raise InputError("--lines reads no table, so it goes without --text, --header and --sheet.")
     on_terminal = output is None and sys.stdout.isatty()
     if on_terminal and format == "parquet":
-        raise ValueError("Parquet is not for a terminal. Give a file with --output.")
+        raise InputError("Parquet is not for a terminal. Give a file with --output.")
     if output:
         _check_output(output, file, model)
     chosen_format = format or (output_format(output) if output else "csv")
@@ -183,9 +184,9 @@ def explain(
     from pykeras3r._cli import explaining
 
     if top and (texts or label):
-        raise ValueError("--top describes the model, so it goes without texts and --label.")
+        raise InputError("--top describes the model, so it goes without texts and --label.")
     if not (top or texts) and sys.stdin.isatty():
-        raise ValueError("Give a text to explain, or --top 10 for the model's strongest features.")
+        raise InputError("Give a text to explain, or --top 10 for the model's strongest features.")
     explaining.show(k.load_model(model, compile=False), texts, label, top)
 
 
@@ -216,7 +217,7 @@ def _labelled(
 ) -> Any:
     if data.is_dir():
         if text or label or label_sep or sheet or header is not None:
-            raise ValueError(
+            raise InputError(
                 f"{data} is a folder, so its folders name the classes. Leave out the table options."
             )
         return k.text_dataset_from_directory(data, encoding=encoding)
@@ -225,16 +226,16 @@ def _labelled(
         data, column(text), labels, label_sep=label_sep, encoding=encoding, header=header, sheet=sheet
     )
     if next(dataset.chunks()).y is None:
-        raise ValueError(f"{data} has no column of labels. Add one, or name it with --label.")
+        raise InputError(f"{data} has no column of labels. Add one, or name it with --label.")
     return dataset
 
 
 def _check_output(output: Path, *inputs: Path | None) -> None:
     """Refuse an output that would cost an input, or that would fail only when the work is done."""
     if output.is_dir():
-        raise IsADirectoryError(f"--output must be a file, and {output} is a folder.")
+        raise FolderError(f"--output must be a file, and {output} is a folder.")
     if output.is_file() and any(path and path.exists() and output.samefile(path) for path in inputs):
-        raise ValueError(f"--output {output} would replace an input. Choose another name.")
+        raise InputError(f"--output {output} would replace an input. Choose another name.")
     folder = next(parent for parent in output.absolute().parents if parent.exists())
     if not output.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise PermissionError(

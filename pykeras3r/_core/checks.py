@@ -8,6 +8,8 @@ import sys
 from collections.abc import Collection, Iterable
 from typing import Annotated, Any, TypeAlias, TypeVar
 
+from pykeras3r._core.errors import ArgumentError
+
 T = TypeVar("T")
 
 Position: TypeAlias = Annotated[int, "Position"]
@@ -40,7 +42,7 @@ def row_numbers(rows: Iterable[Any]) -> str:
 
 def invalid(argument: str, rule: str, value: Any, fix: str = "") -> ValueError:
     """The error for an argument that breaks a rule."""
-    return ValueError(f"`{argument}` must be {rule}. Received: {describe(value)}. {fix}".rstrip())
+    return ArgumentError(argument, f"must be {rule}. Received: {describe(value)}. {fix}".rstrip())
 
 
 def whole(argument: str, value: Any, minimum: int = 1, maximum: int | None = None) -> int:

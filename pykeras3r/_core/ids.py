@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pykeras3r._core.checks import describe, row_numbers
+from pykeras3r._core.errors import ArgumentError, ArgumentTypeError
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._core.texts import native
 
@@ -24,8 +25,8 @@ def as_rows(values: Any, argument: str) -> Ragged:
     except (TypeError, ValueError):
         flat = None
     if flat is None or flat.ndim != 1 or flat.dtype.kind not in "biuf":
-        raise TypeError(
-            f"`{argument}` must be a matrix or a list of rows of numbers. Received: {describe(values)}."
+        raise ArgumentTypeError(
+            argument, f"must be a matrix or a list of rows of numbers. Received: {describe(values)}."
         )
     return Ragged.from_lengths(flat, [len(row) for row in rows])
 
@@ -40,8 +41,9 @@ def as_ids(values: Any, argument: str, below: int, fix: str = "") -> Ragged:
     wrong = (ids != rows.values) | (ids < 0) | (ids >= below)
     if wrong.any():
         first = int(wrong.argmax())
-        raise ValueError(
-            f"`{argument}` must hold whole token ids from 0 to {below - 1}. Received: {rows.values[first]} "
-            f"in {row_numbers([rows.offsets.searchsorted(first, 'right') - 1])}. {fix}".rstrip()
+        raise ArgumentError(
+            argument,
+            f"must hold whole token ids from 0 to {below - 1}. Received: {rows.values[first]} "
+            f"in {row_numbers([rows.offsets.searchsorted(first, 'right') - 1])}. {fix}".rstrip(),
         )
     return rows.with_values(ids)

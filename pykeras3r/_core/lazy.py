@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
-import ast
 import functools
 import importlib
+import re
 import sys
-from pathlib import Path
 from typing import Any
 
+_PACKAGE = "pykeras3r"
 
-def load_name(package: str, name: str) -> Any:
-    if name not in _homes(package):
-        raise AttributeError(f"module {package!r} has no attribute {name!r}")
-    value = getattr(importlib.import_module(_homes(package)[name]), name)
-    setattr(sys.modules[package], name, value)
+
+def load_name(name: str) -> object:
+    if name == "__all__":
+        return functions()
+    if name not in _homes():
+        raise AttributeError(f"module {_PACKAGE!r} has no attribute {name!r}")
+    value = getattr(importlib.import_module(_homes()[name], _PACKAGE), name)
+    setattr(sys.modules[_PACKAGE], name, value)
     return value
 
 
+def functions() -> list[str]:
+    return [name for name in _homes() if name.islower()]
+
+
 @functools.cache
-def _homes(package: str) -> dict[str, str]:
+def _homes() -> dict[str, str]:
     """Each name's module, read from the imports that the package writes for type checkers."""
-    nodes = ast.walk(ast.parse(Path(str(sys.modules[package].__file__)).read_bytes()))
-    imports = (node for node in nodes if isinstance(node, ast.ImportFrom))
-    return {alias.name: str(node.module) for node in imports for alias in node.names}
+    loader: Any = sys.modules[_PACKAGE].__loader__
+    return {
+        name: home for home, name in re.findall(r"from (\.\S+) import (\w+)", loader.get_source(_PACKAGE))
+    }

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from pykeras3r._core.errors import InputTypeError
+
 _TYPES = {"character": pa.large_utf8(), "integer": pa.int64(), "double": pa.float64(), "logical": pa.bool_()}
 
 
@@ -35,7 +37,7 @@ def from_r(value: Any) -> Any:
 def _vector(value: Any) -> pa.Array:
     kind = _r("typeof")(value)[0]
     if kind not in _TYPES:
-        raise TypeError(
+        raise InputTypeError(
             f"An R object must be a vector, a factor or a data frame. Received one of type {kind}."
         )
     missing = np.array(list(_r("is.na")(value)), bool)

@@ -10,13 +10,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from pykeras3r._core.errors import FolderError
+
 
 @contextlib.contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Yield a new file that takes the place of `path` in one step, once it is whole and on disk."""
     target = Path(path).expanduser().resolve()
     if target.is_dir():
-        raise IsADirectoryError(f"{str(path)!r} is a folder. Give the path of a file.")
+        raise FolderError(f"{str(path)!r} is a folder. Give the path of a file.")
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.partial")
     try:

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from pykeras3r._core import limits
 from pykeras3r._core.checks import describe, is_instance, listing, row_numbers
+from pykeras3r._core.errors import ArgumentError, ArgumentTypeError, InputError, InputTypeError
 
 Texts: TypeAlias = pa.LargeStringArray
 
@@ -125,7 +126,7 @@ def _pieces(texts: Texts, rows_before: int) -> Iterator[Texts]:
         stop = int(offsets.searchsorted(offsets[start] + CHUNK_BYTES))
         stop = min(stop, start + CHUNK_ROWS, len(texts))
         if stop and (size := offsets[stop] - offsets[stop - 1]) > limits.TEXT_BYTES:
-            raise ValueError(
+            raise InputError(
                 f"The text in {row_numbers([rows_before + stop - 1])} has {size:,} bytes, "
                 f"past the limit of {limits.TEXT_BYTES:,}. Split it into several texts."
             )
@@ -142,17 +143,19 @@ def _column(values: Any, argument: str, rows_before: int = 0) -> Texts:
     elif is_frame(values):
         table = pa.table(values.reset_index(drop=True) if hasattr(values, "reset_index") else values)
         if table.num_columns != 1:
-            raise ValueError(
-                f"`{argument}` must be one column of texts. Received a table with the columns "
-                f"{listing(table.column_names)}. Pass the column of texts, or text_dataset() of it."
+            raise ArgumentError(
+                argument,
+                f"must be one column of texts. Received a table with the columns "
+                f"{listing(table.column_names)}. Pass the column of texts, or text_dataset() of it.",
             )
         values = table.column(0)
     elif isinstance(values, np.ndarray) and values.ndim != 1 and values.size in (1, *values.shape[:1]):
         values = values.reshape(-1)
     if isinstance(values, Mapping | Set) or not isinstance(values, Iterable):
-        raise TypeError(
-            f"`{argument}` must be texts: a string, a list or column of strings, or a Dataset. "
-            f"Received: {describe(values)}."
+        raise ArgumentTypeError(
+            argument,
+            f"must be texts: a string, a list or column of strings, or a Dataset. "
+            f"Received: {describe(values)}.",
         )
     if hasattr(values, "to_arrow"):
         values = values.to_arrow()
@@ -192,7 +195,7 @@ def _one_text(value: Any, row: int, argument: str) -> str | None:
         try:
             return (value.encode() if isinstance(value, str) else value).decode()
         except UnicodeError:
-            raise ValueError(f"{where}, which is not valid Unicode. Read it with its own encoding.") from None
+            raise InputError(f"{where}, which is not valid Unicode. Read it with its own encoding.") from None
     if pd.isna(value) is True:
         return None
-    raise TypeError(f"{where}, which is not a text. Convert the column to strings.")
+    raise InputTypeError(f"{where}, which is not a text. Convert the column to strings.")

@@ -7,7 +7,6 @@ import pickle
 import tempfile
 import weakref
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +64,7 @@ def dataset_cache(dataset: Dataset, filename: str | os.PathLike[str] | None = No
         before = stamp({})
         if kept is not None and before == stamps:
             for rows, form in kept:
-                yield rows if form is None else replace(rows, x=rows.x.padded(*form))
+                yield rows if form is None else rows.with_x(rows.x.padded(*form))
             return
         store: Any = _DiskList(Path(filename).expanduser()) if filename else []
         for rows in source.chunks():
@@ -81,6 +80,6 @@ def _packed(rows: Rows) -> tuple[Rows, tuple[int, Any] | None]:
     x = rows.x
     if isinstance(x, np.ndarray) and x.ndim == 2 and x.dtype.kind in "iu" and x.min(initial=0) >= 0:
         ids = Ragged.from_padded(x.astype(np.min_scalar_type(x.max(initial=0))))
-        return replace(rows, x=ids), (x.shape[1], x.dtype)
+        return rows.with_x(ids), (x.shape[1], x.dtype)
     # A slice of an Arrow array would keep its whole buffer.
     return rows[np.arange(len(rows))] if rows.has_texts else rows, None

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pykeras3r._core.checks import describe, listing
+from pykeras3r._core.errors import InputTypeError
 from pykeras3r._core.origins import Origin
-from pykeras3r._core.texts import Texts, TextSource, as_texts
+from pykeras3r._core.texts import Texts, TextSource
 from pykeras3r._data.labels import Labels, Name, shared_names
 from pykeras3r._data.rows import Rows, concatenate_columns
 
@@ -53,7 +54,7 @@ class Dataset(TextSource):
             empty = False
             yield rows
         if empty:
-            yield Rows(as_texts([]))
+            yield Rows.of([])
 
     def batches(self, size: int) -> Iterator[Rows]:
         held: list[Rows] = []
@@ -92,7 +93,7 @@ class Dataset(TextSource):
     def text_chunks(self) -> Iterator[Texts]:
         for rows in self.chunks():
             if not rows.has_texts:
-                raise TypeError(
+                raise InputTypeError(
                     f"Texts are needed here, but the dataset holds numbers ({describe(rows.x)}). "
                     "Pass it as it was before it was vectorized."
                 )

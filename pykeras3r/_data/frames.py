@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from pykeras3r._data.files.columns import as_columns, find_column, infer_label, infer_text
+from pykeras3r._data.columns import as_columns, find_column, infer_label, infer_text
 from pykeras3r._data.pandas_columns import pandas_array
 
 _SOURCE = "the data frame"

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from pykeras3r._core import limits
 from pykeras3r._core.checks import describe, is_instance, row_numbers
+from pykeras3r._core.errors import ArgumentError, ArgumentTypeError
 from pykeras3r._core.texts import is_frame, native
 from pykeras3r._data.labels import MISSING, Labels, Name, class_key, in_order, merge_names
 
@@ -53,7 +54,9 @@ def _plain(values: Any, argument: str) -> tuple[Any, list[Any] | None]:
     if isinstance(values, str | bytes | numbers.Number | np.generic):
         return [values], None
     if isinstance(values, Mapping | set) or not isinstance(values, Iterable):
-        raise TypeError(f"`{argument}` must be a list or column of labels. Received: {describe(values)}.")
+        raise ArgumentTypeError(
+            argument, f"must be a list or column of labels. Received: {describe(values)}."
+        )
     levels = getattr(getattr(values, "dtype", None), "categories", None)
     if hasattr(values, "to_arrow"):
         levels, values = levels if hasattr(levels, "to_list") else None, values.to_arrow()
@@ -82,8 +85,8 @@ def _from_matrix(matrix: np.ndarray, names: Sequence[Name] | None, argument: str
     try:
         matrix = matrix.astype(np.float32)
     except (TypeError, ValueError):
-        raise ValueError(
-            f"`{argument}` must be one column of labels, or a column of 0 and 1 a class."
+        raise ArgumentError(
+            argument, "must be one column of labels, or a column of 0 and 1 a class."
         ) from None
     if not np.isin(matrix, (0, 1)).all():
         return matrix
@@ -131,8 +134,9 @@ def _name(value: Any, values: list[Any], argument: str) -> Name | None:
         raise _Fraction
     if isinstance(name, int | float):
         return name if isinstance(name, bool) else int(name)
-    raise TypeError(
-        f"`{argument}` holds {describe(value)} in {row_numbers([values.index(value)])}, "
+    raise ArgumentTypeError(
+        argument,
+        f"holds {describe(value)} in {row_numbers([values.index(value)])}, "
         "which is not a label. "
-        "Use strings, booleans or whole numbers."
+        "Use strings, booleans or whole numbers.",
     )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pykeras3r._core.checks import row_numbers
+from pykeras3r._core.errors import ArgumentError, InputError
 from pykeras3r._data.labels import Labels
 from pykeras3r._data.rows import Rows
 
@@ -15,9 +16,9 @@ from pykeras3r._data.rows import Rows
 def class_labels(values: Any, argument: str) -> Labels:
     """`values`, if they are a class, or a set of classes, for every row."""
     if values is None:
-        raise ValueError(f"`{argument}` has no labels. Pass `y`, or a dataset of texts and labels.")
+        raise ArgumentError(argument, "has no labels. Pass `y`, or a dataset of texts and labels.")
     if not isinstance(values, Labels):
-        raise ValueError(
+        raise InputError(
             f"The labels of `{argument}` are scores such as {values.max():g}, not classes. "
             "Use strings, booleans or whole numbers."
         )
@@ -27,10 +28,10 @@ def class_labels(values: Any, argument: str) -> Labels:
 
 def check_present(missing: np.ndarray, argument: str) -> None:
     if not len(missing):
-        raise ValueError(f"`{argument}` has no rows. Pass at least one text.")
+        raise ArgumentError(argument, "has no rows. Pass at least one text.")
     if missing.any():
         rows = row_numbers(np.flatnonzero(missing))
-        raise ValueError(f"`{argument}` has no text in {rows}. Fill or drop such rows.")
+        raise ArgumentError(argument, f"has no text in {rows}. Fill or drop such rows.")
 
 
 def labelled(rows: Rows, argument: str) -> Rows:

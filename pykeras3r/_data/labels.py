@@ -13,6 +13,7 @@ import numpy as np
 from pykeras3r._core import limits
 from pykeras3r._core.checks import listing, row_numbers
 from pykeras3r._core.console import warn
+from pykeras3r._core.errors import ArgumentError, InputError
 
 Name: TypeAlias = str | int | bool
 MISSING = -1
@@ -38,7 +39,7 @@ def merge_names(names: Iterable[Name]) -> list[Name]:
     for name in names:
         spellings.setdefault(class_key(name), {})[name] = None
     if len(spellings) > limits.CLASSES:
-        raise ValueError(
+        raise InputError(
             f"The labels have {len(spellings):,} different values, past the limit of {limits.CLASSES:,} "
             "classes. Check that the labels are not the texts or their ids."
         )
@@ -92,16 +93,15 @@ class Labels:
 
     def check_complete(self, argument: str) -> None:
         if (missing := self.missing).any():
-            raise ValueError(
-                f"`{argument}` has no label in {row_numbers(np.flatnonzero(missing))}. "
-                "Label or drop such rows."
+            raise ArgumentError(
+                argument, f"has no label in {row_numbers(np.flatnonzero(missing))}. Label or drop such rows."
             )
 
     def recode(self, names: Sequence[Name], owner: str = "the model") -> Labels:
         """The same labels as positions in `names`, matched by name."""
         position = {class_key(name): index for index, name in enumerate(names)}
         if unseen := [name for name in self.used_names() if class_key(name) not in position]:
-            raise ValueError(
+            raise InputError(
                 f"The labels {listing(unseen)} are not among the classes of {owner}: {listing(names)}. "
                 "Rename or drop their rows, or train a new model on all the classes."
             )

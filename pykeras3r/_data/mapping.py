@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from pykeras3r._core.checks import describe, invalid
+from pykeras3r._core.errors import ArgumentTypeError
 from pykeras3r._core.origins import Origin, call_noting_uses
 from pykeras3r._core.texts import native
 from pykeras3r._data.dataset import Dataset
@@ -81,7 +82,7 @@ def dataset_filter(dataset: Dataset, predicate: Callable[..., Any]) -> Dataset:
 
 def _check_function(argument: str, function: Any) -> None:
     if not callable(function):
-        raise TypeError(f"`{argument}` must be a function. Received: {describe(function)}.")
+        raise ArgumentTypeError(argument, f"must be a function. Received: {describe(function)}.")
 
 
 def _call_on(

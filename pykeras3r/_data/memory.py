@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from pykeras3r._core.checks import Position, describe, whole_or_none
+from pykeras3r._core.errors import ArgumentError, ArgumentTypeError, InputError
 from pykeras3r._core.texts import as_texts, is_frame, is_tf_dataset, native
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.frames import frame_column, labelled_columns
@@ -32,9 +32,9 @@ def as_dataset(x: Any, y: Any = None, weights: Any = None) -> Dataset:
         return dataset
     rows = dataset.collect()
     if y is not None and rows.y is not None:
-        raise ValueError(f"`y` must be left out, since the dataset has labels. Received: {describe(y)}.")
+        raise ArgumentError("y", f"must be left out, since the dataset has labels. Received: {describe(y)}.")
     labels = rows.y if y is None else as_labels(y)
-    whole = Dataset.of(Rows(rows.x, labels, rows.weights if weights is None else as_weights(weights)))
+    whole = Dataset.of(Rows(rows.inputs, labels, rows.weights if weights is None else as_weights(weights)))
     return dataset.reading(whole.read, whole.known)
 
 
@@ -66,8 +66,8 @@ def text_dataset(
     if is_frame(x):
         x, y = labelled_columns(x, text, label) if y is None else (frame_column(x, text), y)
     elif text is not None or label is not None:
-        raise TypeError(
-            f"`text` and `label` name columns, so `x` must be a data frame. Received: {describe(x)}."
+        raise ArgumentTypeError(
+            "text", f"and `label` name columns, so `x` must be a data frame. Received: {describe(x)}."
         )
     rows = Rows.of(as_texts(x), y, label_sep=label_sep)
     return Dataset.of(rows, batch_size=whole_or_none("batch_size", batch_size))
@@ -99,7 +99,7 @@ def is_columns(value: Any) -> bool:
 def partial_rows(columns: tuple[Any, ...]) -> Rows:
     """Some of a dataset's rows, from the columns of an element."""
     if len(columns) > 3:
-        raise ValueError(f"An element must be x, (x, y) or (x, y, weights). Received {len(columns)} parts.")
+        raise InputError(f"An element must be x, (x, y) or (x, y, weights). Received {len(columns)} parts.")
     return Rows.of(*columns).as_part()
 
 
@@ -114,7 +114,7 @@ def _from_tf(source: Any) -> Dataset:
         for element in source if batched else source.ragged_batch(1024):
             yield partial_rows(tuple(map(native, tf.nest.flatten(element))))
 
-    parts = list(read()) or [Rows(pa.array([], pa.large_utf8()))]
+    parts = list(read()) or [Rows.of([])]
     rows = Rows.concatenate(parts)
     if isinstance(rows.y, Labels):
         names = getattr(source, "class_names", None)

@@ -1,42 +1,51 @@
-"""A run of a dataset's rows, held as columns: inputs, then labels, then weights."""
+"""A run of a dataset's rows, held as columns: named inputs, then labels, then weights."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
 from pykeras3r._core.checks import describe, invalid
+from pykeras3r._core.errors import ArgumentTypeError, InputError
 from pykeras3r._core.ids import as_rows
 from pykeras3r._core.ragged import Ragged
-from pykeras3r._core.texts import as_texts, is_frame, is_missing, native
+from pykeras3r._core.texts import Texts, as_texts, is_frame, is_missing, native
 from pykeras3r._data.label_input import as_labels
 from pykeras3r._data.labels import Labels, concatenate_labels
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+Column: TypeAlias = "Texts | Ragged | np.ndarray | csr_matrix"
+TEXT = "text"  # the name of a column that came without one
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    x: Any  # Arrow strings, Ragged numbers, a NumPy array or a CSR matrix
+    inputs: Mapping[str, Column]
     y: Labels | np.ndarray | None = None
     weights: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         if self.y is None and self.weights is not None:
-            raise ValueError("There are weights but no labels. Give the labels too.")
+            raise InputError("There are weights but no labels. Give the labels too.")
         for name, column in (("labels", self.y), ("weights", self.weights)):
             if column is not None and len(column) != len(self):
-                raise ValueError(
+                raise InputError(
                     f"There are {len(self):,} texts but {len(column):,} {name}. Give one for each text."
                 )
 
     @classmethod
-    def of(cls, x: Any, y: Any = None, weights: Any = None, label_sep: str | None = None) -> Rows:
+    def of(
+        cls, x: Any, y: Any = None, weights: Any = None, label_sep: str | None = None, name: str = TEXT
+    ) -> Rows:
         """Rows from columns in any of the forms that users have."""
         return cls(
-            as_inputs(x),
+            {name: as_inputs(x)},
             None if y is None else as_labels(y, separator=label_sep),
             None if weights is None else as_weights(weights),
         )
@@ -45,12 +54,21 @@ class Rows:
     def concatenate(cls, parts: Sequence[Rows]) -> Rows:
         parts = [part for part in parts if len(part)] or parts[:1]
         if len({len(part.columns) for part in parts}) > 1:
-            raise ValueError("Some rows have labels or weights and others have none. Give them to all.")
-        return cls(*map(concatenate_columns, zip(*(part.columns for part in parts), strict=True)))
+            raise InputError("Some rows have labels or weights and others have none. Give them to all.")
+        return parts[0]._of(*map(concatenate_columns, zip(*(part.columns for part in parts), strict=True)))
+
+    @property
+    def x(self) -> Any:
+        """The only input column."""
+        (column,) = self.inputs.values()
+        return column
+
+    def with_x(self, column: Column) -> Rows:
+        return replace(self, inputs=dict.fromkeys(self.inputs, column))
 
     @property
     def columns(self) -> tuple[Any, ...]:
-        return tuple(column for column in (self.x, self.y, self.weights) if column is not None)
+        return tuple(column for column in (*self.inputs.values(), self.y, self.weights) if column is not None)
 
     @property
     def has_texts(self) -> bool:
@@ -72,8 +90,14 @@ class Rows:
 
     def __getitem__(self, rows: slice | np.ndarray) -> Rows:
         """A slice, or the rows at the given positions."""
-        x = self.x.take(rows) if self.has_texts and not isinstance(rows, slice) else self.x[rows]
-        return Rows(x, *(column[rows] for column in self.columns[1:]))
+        takes = not isinstance(rows, slice)
+        return self._of(
+            *(c.take(rows) if takes and isinstance(c, pa.Array) else c[rows] for c in self.columns)
+        )
+
+    def _of(self, *columns: Any) -> Rows:
+        """Rows of other columns under the same names."""
+        return Rows(dict(zip(self.inputs, columns, strict=False)), *columns[len(self.inputs) :])
 
     def as_part(self) -> Rows:
         """As some of a dataset's rows, whose labels may lack classes that other rows have."""
@@ -126,7 +150,7 @@ def as_weights(values: Any, argument: str = "sample_weight") -> np.ndarray:
     try:
         weights = np.asarray(native(values), np.float32).reshape(-1)
     except (TypeError, ValueError):
-        raise TypeError(f"`{argument}` must be numbers. Received: {describe(values)}.") from None
+        raise ArgumentTypeError(argument, f"must be numbers. Received: {describe(values)}.") from None
     if not (valid := np.isfinite(weights) & (weights >= 0)).all():
         raise invalid(argument, "finite and not negative", float(weights[~valid][0]))
     return weights
@@ -140,7 +164,7 @@ def concatenate_columns(parts: Sequence[Any]) -> Any:
     if all(isinstance(part, Labels) for part in parts) and len({part.whole for part in parts}) == 1:
         return concatenate_labels(parts)
     if any(isinstance(part, pa.Array) for part in parts):
-        raise ValueError("Some rows hold texts and others numbers. Vectorize all of them or none.")
+        raise InputError("Some rows hold texts and others numbers. Vectorize all of them or none.")
     if is_sparse(parts[0]):
         from scipy.sparse import vstack
 

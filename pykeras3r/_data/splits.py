@@ -8,6 +8,7 @@ import numpy as np
 
 from pykeras3r._core.checks import invalid, share, whole
 from pykeras3r._core.console import warn
+from pykeras3r._core.errors import InputError
 from pykeras3r._core.ids import as_rows
 from pykeras3r._core.seeds import fresh_seed
 from pykeras3r._data.dataset import Dataset
@@ -46,13 +47,13 @@ def split_dataset(
     total = len(copies)
     left, right = _rows_for("left_size", left_size, total), _rows_for("right_size", right_size, total)
     if left is None and right is None:
-        raise ValueError("Give `left_size` or `right_size`, such as `right_size=0.2`.")
+        raise InputError("Give `left_size` or `right_size`, such as `right_size=0.2`.")
     right = total - (left or 0) if right is None else right
     left = total - right if left is None else left
     # Two shares that add up to 1 may both be rounded up.
     left -= left + right == total + 1 and (left_size or 1) < 1
     if min(left, right) < 1 or left + right > total:
-        raise ValueError(f"{total:,} rows cannot be split into {left:,} and {right:,}. Change the sizes.")
+        raise InputError(f"{total:,} rows cannot be split into {left:,} and {right:,}. Change the sizes.")
     if stratify is None or isinstance(stratify, bool):
         strata = strata_of(source.labels() if stratify else None, total)
     elif len(strata := strata_of(as_labels(stratify, "stratify"), total)) != total:

@@ -1,1 +1,1 @@
-"""Models: building them from layers, training and running them, and their file."""
+"""What a model is: encoders, a predictor and a task. No Keras, no files."""

@@ -11,8 +11,8 @@ from pykeras3r._data.labelled import check_present, class_labels
 from pykeras3r._data.labels import Labels
 from pykeras3r._data.rows import concatenate_columns
 from pykeras3r._model.classes import match_classes
-from pykeras3r._model.prediction import Decisions, decide
 from pykeras3r._model.text_model import TextModel
+from pykeras3r._verbs.prediction import Decisions, decide
 
 
 class Answers(NamedTuple):

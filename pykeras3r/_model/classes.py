@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pykeras3r._core.checks import listing
+from pykeras3r._core.errors import InputError
 from pykeras3r._data.labels import Labels, Name, class_key
 
 _REGRESSION_LOSSES = ("mean_", "huber", "log_cosh", "poisson")
@@ -42,14 +43,14 @@ class Head:
         """Refuse the pairs of output and loss that train without complaint and learn nothing."""
         loss = self.loss or ""
         if self.units == 1 and (self.activation == "softmax" or "categorical" in loss):
-            raise ValueError(
+            raise InputError(
                 "An output of 1 unit cannot work with "
                 f"{'softmax' if self.activation == 'softmax' else loss}. "
                 'Use `activation="sigmoid"` and `loss="binary_crossentropy"`, or a unit for each class.'
             )
         if "crossentropy" in loss and not self.from_logits and self.activation in ("linear", "relu", "tanh"):
             wanted = "sigmoid" if "binary" in loss else "softmax"
-            raise ValueError(
+            raise InputError(
                 f"The loss {loss} takes probabilities, but the output's activation is {self.activation}. "
                 f'Give the last layer `activation="{wanted}"`, or use `loss_{loss}(from_logits=True)`.'
             )
@@ -69,7 +70,7 @@ def choose_classes(labels: Labels, head: Head) -> tuple[list[Name], bool]:
     one_each = not labels.multi_label or bool((labels.codes.sum(1) == 1).all())
     exclusive = head.activation == "softmax" or "categorical" in (head.loss or "")
     if exclusive and not one_each:
-        raise ValueError(
+        raise InputError(
             "Some texts have several labels or none, but the model picks exactly one. Give the last layer "
             '`activation="sigmoid"` and use `loss="binary_crossentropy"`.'
         )
@@ -84,7 +85,7 @@ def choose_classes(labels: Labels, head: Head) -> tuple[list[Name], bool]:
     if labels.are_numbers and all(name in range(wanted) for name in used):
         return list(range(wanted)), multi_label
     counts = [f"{name} ({count})" for name, count in zip(labels.names, labels.counts(), strict=True) if count]
-    raise ValueError(
+    raise InputError(
         f"The labels have {len(used)} class{'es' * (len(used) != 1)}, {listing(counts)}, but an output of "
         f"{head.units} unit{'s' * (head.units > 1)} stands for {wanted}. Give the last layer a unit for each "
         "class, or leave out the classes that do not belong, as `class_names` does for a folder."
@@ -105,7 +106,7 @@ def match_classes(labels: Labels, names: Sequence[Name], multi_label: bool) -> L
     if multi_label or not labels.multi_label:
         return replace(labels, codes=labels.indicators()) if multi_label else labels
     if not (labels.codes.sum(1) == 1).all():
-        raise ValueError("Some texts have several labels or none, but the model was trained to pick one.")
+        raise InputError("Some texts have several labels or none, but the model was trained to pick one.")
     return replace(labels, codes=labels.codes.argmax(1))
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from pykeras3r._core.checks import describe, listing
 from pykeras3r._core.console import progress
+from pykeras3r._core.errors import ArgumentError, InputError, InputTypeError
 from pykeras3r._core.ids import as_ids, as_rows
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._core.texts import text_chunks
@@ -20,14 +21,13 @@ from pykeras3r._data.labels import Labels, Name
 from pykeras3r._data.memory import as_dataset
 from pykeras3r._data.rows import Rows, concatenate_columns, is_sparse
 from pykeras3r._model.classes import choose_classes
-from pykeras3r._model.training.examples import Examples
 from pykeras3r._pipe import is_symbolic
 from pykeras3r._text.sequences import BagOfWords
 from pykeras3r._text.vectorizer import Vectorizer
 
 if TYPE_CHECKING:
-    from pykeras3r._model.training.history import History
-    from pykeras3r._model.training.plan import Plan
+    from pykeras3r._model.fit_options import FitOptions
+    from pykeras3r._model.history import History
 
 
 class Batch(NamedTuple):
@@ -79,7 +79,7 @@ class TextModel:
         if self.vectorizer is None:
             return self._encode_numbers(rows)
         if not rows.has_texts:
-            raise TypeError(
+            raise InputTypeError(
                 f"This model takes raw texts, since it has a vectorizer. Received: {describe(rows.x)}."
             )
         self.check_vocabulary()
@@ -90,7 +90,7 @@ class TextModel:
 
     def _encode_numbers(self, rows: Rows) -> Batch:
         if rows.has_texts and len(rows):
-            raise TypeError(
+            raise InputTypeError(
                 "This model takes numbers, not texts. Vectorize the texts, or start the model with "
                 '`keras_input(shape=(1,), dtype="string") | vectorizer`.'
             )
@@ -100,8 +100,8 @@ class TextModel:
             ids = as_ids(x, "x", limit, f"Raise `{'num_tokens' if self.bag else 'input_dim'}`.")
             length = None if self.bag else shape[0]
             if length and ids.lengths.max(initial=0) > length:
-                raise ValueError(
-                    f"`x` has a row of {ids.lengths.max()} ids, but the model takes {length}. Cut it."
+                raise ArgumentError(
+                    "x", f"has a row of {ids.lengths.max()} ids, but the model takes {length}. Cut it."
                 )
             given = x.shape[1] if isinstance(x, np.ndarray) else None
             length = length or (self.id_length if self.fitted else given)
@@ -110,7 +110,7 @@ class TextModel:
         if x.ndim != len(shape) + 1 or any(
             size not in (None, got) for size, got in zip(shape, x.shape[1:], strict=True)
         ):
-            raise ValueError(f"The model takes rows of shape {shape}. Received: {describe(x)}.")
+            raise InputError(f"The model takes rows of shape {shape}. Received: {describe(x)}.")
         return Batch(x, np.diff(x.indptr) > 0 if is_sparse(x) else x.any(tuple(range(1, x.ndim))), None)
 
     def check_vocabulary(self) -> None:
@@ -121,11 +121,11 @@ class TextModel:
         room = self.bag.num_tokens if self.bag else self.network.id_limit if gives_ids else None
         if room is not None and size > room:
             layer, argument = ("bag of words", "num_tokens") if self.bag else ("embedding", "input_dim")
-            raise ValueError(
+            raise InputError(
                 f"The vocabulary has {size} ids, but the {layer} only {room}. Set `{argument}={size}`."
             )
         if not gives_ids and (size,) != self.network.input_shape:
-            raise ValueError(
+            raise InputError(
                 f"The vectorizer now has {size} columns, but the model was built for "
                 f"{self.network.input_shape[0]}. Build the model after adapt()."
             )
@@ -155,19 +155,19 @@ class TextModel:
         return self.class_names, self.multi_label
 
     def compile(self, **arguments: Any) -> None:
-        from pykeras3r._model.training.compiling import check_arguments, compile_network
+        from pykeras3r._keras.training.compiling import check_arguments, compile_network
 
         check_arguments(arguments)
         compile_network(self.network, arguments)
 
-    def learn(self, plan: Plan) -> History:
+    def learn(self, options: FitOptions) -> History:
         if not self.network.is_compiled:
-            raise ValueError(
+            raise InputError(
                 'The model is not compiled. Call `compile(model, optimizer="adam")` before fit().'
             )
-        from pykeras3r._model.training.loop import train
+        from pykeras3r._keras.training.fitting import train
 
-        return train(self, plan)
+        return train(self, options)
 
     @contextlib.contextmanager
     def settling(self, labels: Any, length: int | None, dataset: Dataset) -> Iterator[None]:
@@ -189,12 +189,14 @@ class TextModel:
         self, dataset: Dataset, batch_size: int | None = None, count: int | None = None
     ) -> dict[str, Any]:
         if not self.network.is_compiled:
-            raise ValueError('The model is not compiled. Call `compile(model, metrics="accuracy")` first.')
+            raise InputError('The model is not compiled. Call `compile(model, metrics="accuracy")` first.')
+        from pykeras3r._keras.training.fitting import read_examples, with_targets
+
         return self.network.scores(
-            Examples.read(self, dataset, "x").for_model(self).sample(count), batch_size
+            with_targets(read_examples(self, dataset, "x"), self).sample(count), batch_size
         )
 
-    def fresh(self, training: Dataset) -> TextModel:
+    def clone(self, training: Dataset) -> TextModel:
         """An untrained model of the same design, with a vocabulary learned from `training`."""
         vectorizer = self.vectorizer and self.vectorizer.unadapted()
         if vectorizer and not vectorizer.is_adapted:
@@ -203,11 +205,11 @@ class TextModel:
             room = self.bag.num_tokens if self.bag else self.network.id_limit or self.network.input_shape[0]
             options.max_tokens, options.pad_to_max_tokens = min(options.max_tokens or room, room), True
             vectorizer.learn(*vectorizer.count(text_chunks(training), vectorizer.candidates))
-        return TextModel(self.network.fresh(), vectorizer, self.bag)
+        return TextModel(self.network.clone(), vectorizer, self.bag)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from pykeras3r._model.files.loading import model_from_bytes
-        from pykeras3r._model.files.saving import model_as_bytes
+        from pykeras3r._archive.loading import model_from_bytes
+        from pykeras3r._archive.saving import model_as_bytes
 
         return model_from_bytes, (model_as_bytes(self),)
 

@@ -11,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from pykeras3r._core.checks import invalid
+from pykeras3r._core.errors import ArgumentError, ArgumentTypeError
 from pykeras3r._pipe import Layer
 from pykeras3r._r import values
 from pykeras3r._r.results import for_r
@@ -73,7 +74,9 @@ def from_r(value: Described, argument: str) -> Any:
     if kind == "interrupt":
         raise KeyboardInterrupt
     if kind == "other":
-        raise TypeError(f"`{argument}` cannot be of class {value['class']!r}. Give a vector or a data frame.")
+        raise ArgumentTypeError(
+            argument, f"cannot be of class {value['class']!r}. Give a vector or a data frame."
+        )
     return _matrix(value, argument) if "dim" in value else _vector(value, argument)
 
 
@@ -85,7 +88,7 @@ def _argument(described: Described, name: str, annotation: str) -> Any:
         return dict(zip(values.names(described["names"]) or (), found, strict=True))
     value = from_r(described, name)
     if kind == "python" and value is None and name in ("x", "data"):
-        raise ValueError(f"`{name}` is NULL. If it was meant to be a column, check the column's name.")
+        raise ArgumentError(name, "is NULL. If it was meant to be a column, check the column's name.")
     if annotation == "Any" and name == "validation_data" and isinstance(value, list | tuple):
         return tuple([part] if isinstance(part, str | int) else part for part in value)
     if isinstance(value, pa.Array) and annotation != "Any":
@@ -107,7 +110,7 @@ def _scalar(value: Any, name: str, annotation: str) -> Any:
     if re.fullmatch(r"(\w+\.)*Sequence\[.*\]( \| None)?", annotation):
         return [value]
     if value is None and annotation != "Any":
-        raise ValueError(f"`{name}` must not be NA. Give a value, or leave it out.")
+        raise ArgumentError(name, "must not be NA. Give a value, or leave it out.")
     if isinstance(value, str) and "PathLike" in annotation and value.startswith("~"):
         return str(Path(value).expanduser())
     wants_float = name == "learning_rate" or ("float" in annotation and "int" not in annotation)

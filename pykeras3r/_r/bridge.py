@@ -19,11 +19,12 @@ from typing import Any
 
 import pykeras3r
 from pykeras3r._core import console, seeds
-from pykeras3r._model.backend import load_keras
+from pykeras3r._core.errors import ArgumentTypeError
+from pykeras3r._keras.backend import load_keras
 from pykeras3r._r import arrays, snapshots
 from pykeras3r._r.arguments import RError, bind, from_r
-from pykeras3r._r.finishing import finish
-from pykeras3r._r.needs import complaint
+from pykeras3r._r.requirements import complaint
+from pykeras3r._r.result_classes import finish
 from pykeras3r._r.results import for_r
 from pykeras3r._r.spelling import code_in_r, in_r
 from pykeras3r._r.values import Described
@@ -109,7 +110,7 @@ def _require_subject(function: Any, args: list[Any], kwargs: dict[str, Any]) -> 
     if hasattr(function, "run") and not args:
         first = next(iter(inspect.signature(function).parameters))
         if first not in kwargs:
-            raise TypeError(f"`{first}` is missing, with no default.")
+            raise ArgumentTypeError(first, "is missing, with no default.")
 
 
 class _Notes(io.TextIOBase):

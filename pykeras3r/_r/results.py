@@ -10,8 +10,8 @@ import numpy as np
 
 from pykeras3r._core.checks import is_instance
 from pykeras3r._data.rows import is_sparse
+from pykeras3r._model.history import History
 from pykeras3r._model.text_model import TextModel
-from pykeras3r._model.training.history import History
 from pykeras3r._r.arrays import LARGEST_INTEGER, numbers_for_r
 from pykeras3r._r.values import Described
 

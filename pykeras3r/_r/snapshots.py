@@ -12,6 +12,8 @@ import pickle
 import sys
 from typing import Any
 
+from pykeras3r._core.errors import InputError
+
 _SEXP = ctypes.c_void_p
 _LENGTH = ctypes.CFUNCTYPE(ctypes.c_ssize_t, _SEXP)
 _ELEMENT = ctypes.CFUNCTYPE(_SEXP, _SEXP, ctypes.c_ssize_t)
@@ -59,5 +61,5 @@ def dump(value: Any) -> bytearray | str:
 
 def restore(snapshot: bytearray | str | None) -> Any:
     if not isinstance(snapshot, bytearray):
-        raise ValueError(f"{snapshot or 'This object was not saved whole.'} Make it again.")
+        raise InputError(f"{snapshot or 'This object was not saved whole.'} Make it again.")
     return pickle.loads(snapshot)

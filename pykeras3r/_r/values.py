@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pykeras3r._core.checks import row_numbers
+from pykeras3r._core.errors import ArgumentError
 
 Described: TypeAlias = dict[str, Any]
 
@@ -27,9 +28,10 @@ def strings(value: Described, argument: str = "names") -> pa.Array:
         return pc.binary_slice(array, 0, -1).cast(pa.large_utf8())
     except pa.ArrowInvalid:
         rows = [row for row, text in enumerate(array.to_pylist()) if text and not _is_utf8(text)]
-        raise ValueError(
-            f"`{argument}` is not valid UTF-8 in {row_numbers(rows)}. Read the file with its own encoding, "
-            'or convert the texts, as in `iconv(texts, "latin1", "UTF-8")`.'
+        raise ArgumentError(
+            argument,
+            f"is not valid UTF-8 in {row_numbers(rows)}. Read the file with its own encoding, "
+            'or convert the texts, as in `iconv(texts, "latin1", "UTF-8")`.',
         ) from None
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from pykeras3r._core.checks import describe, invalid, is_instance, one_of, whole
+from pykeras3r._core.errors import ArgumentError
 from pykeras3r._core.texts import Texts, as_texts
 from pykeras3r._pipe import Step
 from pykeras3r._text.operations import OPERATIONS
@@ -125,9 +126,10 @@ def text_replace(x: Any, pattern: str, replacement: str, *, fixed: bool = False)
     try:
         pa.compute.replace_substring_regex(pa.array([""]), pattern, replacement)
     except pa.ArrowInvalid as error:
-        raise ValueError(
-            f"`pattern` {describe(pattern)} with `replacement` {describe(replacement)} is not valid RE2 "
-            f"({error}). To take both literally, pass `fixed=True`."
+        raise ArgumentError(
+            "pattern",
+            f"{describe(pattern)} with `replacement` {describe(replacement)} is not valid RE2 "
+            f"({error}). To take both literally, pass `fixed=True`.",
         ) from None
     return cleaning(x)
 

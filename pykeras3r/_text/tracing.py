@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pykeras3r._core.checks import describe, one_of
+from pykeras3r._core.errors import ArgumentError, InputTypeError
 from pykeras3r._core.texts import as_texts, native
 from pykeras3r._text.cleaning import Cleaning, step
 
@@ -41,11 +42,12 @@ def as_cleaning(standardize: Any) -> Cleaning:
         return _trace(standardize)
     except Exception as error:
         reason = error if isinstance(error, Untraceable) else f"it raised {describe(error)}"
-        raise ValueError(
-            f"`standardize` cannot be saved with the model: {reason}. "
+        raise ArgumentError(
+            "standardize",
+            f"cannot be saved with the model: {reason}. "
             "It must be one chain of text_*() steps, "
             "or of tf.strings.lower, regex_replace, strip and substr. For example: "
-            '`standardize=text_lower() | text_replace("<br />", " ") | text_strip_punctuation()`.'
+            '`standardize=text_lower() | text_replace("<br />", " ") | text_strip_punctuation()`.',
         ) from error
 
 
@@ -69,7 +71,9 @@ def _trace(function: Callable[[Any], Any]) -> Cleaning:
 def mark(tensor: Any, cleaning: Cleaning) -> Any:
     """Stand in for `text_*` steps inside a graph that is being traced."""
     if not hasattr(tensor.graph, "cleanings"):
-        raise TypeError("text_*() steps do not run inside TensorFlow graphs. Pass them as `standardize`.")
+        raise InputTypeError(
+            "text_*() steps do not run inside TensorFlow graphs. Pass them as `standardize`."
+        )
     marked = sys.modules["tensorflow"].identity(tensor)
     tensor.graph.cleanings[marked.op.name] = cleaning
     return marked

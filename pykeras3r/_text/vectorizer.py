@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from pykeras3r._core import limits
 from pykeras3r._core.console import progress
+from pykeras3r._core.errors import ArgumentError, InputError
 from pykeras3r._core.origins import note_use
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._core.texts import Texts, as_texts, count_ahead, text_chunks
@@ -51,7 +52,7 @@ class Vectorizer(Layer):
     @property
     def vocabulary(self) -> Vocabulary | Subwords:
         if self._vocabulary is None:
-            raise ValueError(
+            raise InputError(
                 "The vectorizer was never adapted, so it has no vocabulary. "
                 "Call `adapt(vectorizer, texts)` first, or give it `vocabulary`."
             )
@@ -134,8 +135,8 @@ class Vectorizer(Layer):
 
         ranked = rank(counts, self.candidates)
         if not len(ranked):
-            raise ValueError(
-                f"`data` has no token to learn, in {texts:,} texts. Check them and `standardize`."
+            raise ArgumentError(
+                "data", f"has no token to learn, in {texts:,} texts. Check them and `standardize`."
             )
         if self.options.split == "subword":
             from pykeras3r._text.subwords import DEFAULT_SIZE, Subwords
@@ -157,7 +158,7 @@ class Vectorizer(Layer):
 
     def check_can_change(self, verb: str) -> None:
         if self.frozen:
-            raise ValueError(
+            raise InputError(
                 f"{verb}() would change the ids that a trained model has learned from this vectorizer. "
                 "Make a new vectorizer and a new model."
             )

@@ -1,0 +1,1 @@
+"""Questioning a model: scores, thresholds, cross-validation, explanations and reports."""

@@ -1,0 +1,112 @@
+"""Scoring every text with a model that never saw it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pykeras3r._assess.scoring import chance_of, in_classes, score
+from pykeras3r._core.checks import invalid, whole
+from pykeras3r._core.console import progress
+from pykeras3r._core.errors import InputError
+from pykeras3r._core.seeds import fresh_seed
+from pykeras3r._data.convert import label_column
+from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.folds import assign_folds
+from pykeras3r._data.labelled import labelled
+from pykeras3r._data.labels import Labels
+from pykeras3r._data.memory import as_dataset
+from pykeras3r._keras.subject import MODEL, as_model
+from pykeras3r._model.task import Task
+from pykeras3r._model.text_model import TextModel
+from pykeras3r._pipe import verb
+from pykeras3r._verbs.prediction import decide
+from pykeras3r._verbs.training import fit
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@verb(MODEL)
+def cross_validate(
+    model: TextModel,
+    x: Any,
+    y: Any = None,
+    *,
+    folds: int = 5,
+    seed: int | None = None,
+    epochs: int | None = None,
+    batch_size: int | None = None,
+    class_weight: Mapping[Any, float] | str | None = None,
+    sample_weight: Sequence[float] | None = None,
+) -> dict[str, pd.DataFrame]:
+    """Train a new model for each fold, with new weights and a new vocabulary, and score it on that fold.
+
+    Each fold represents the classes, and the copies of a text share a fold.
+
+    Args:
+        model: A classifier or a compiled network, trained or not. It is left as it is.
+        x: A Dataset, or texts.
+        y: The labels, unless `x` has them.
+        folds: How many parts to split the texts into.
+        seed: The seed for the folds and the order of training. By default it follows `set_random_seed`.
+        epochs: For a network, the epochs of each fit.
+        batch_size: For a network, the texts in a step.
+        class_weight: A weight for each class, by name, or `"balanced"`.
+        sample_weight: A weight for each text.
+
+    Returns:
+        Two data frames. `scores` has a row for each fold. `texts` has a row for each text, in order: its
+        `text`, `fold`, given `label`, `predicted` label, and the `probability` of the given label. Sort by
+        that to find texts with a wrong label.
+    """
+    import pandas as pd
+
+    source, folds = as_dataset(x, y, sample_weight), whole("folds", folds, 2)
+    rows = labelled(source.collect(), "x")
+    given = Task.of(rows.y).labels  # type: ignore[arg-type]
+    rows = replace(rows, y=given)
+    seed = fresh_seed(seed)
+    fold_of, _ = assign_folds(rows, folds, seed)
+    if fold_of.max() + 1 < folds:
+        raise invalid("folds", f"at most the number of different texts, {fold_of.max() + 1}", folds)
+    if not given.multi_label and any(np.ptp(given.codes[fold_of != fold]) == 0 for fold in range(folds)):
+        raise InputError(
+            "A fold would leave only one class to train on. Bring two different texts of each class."
+        )
+    codes, probability, scores = np.zeros_like(given.codes), np.zeros(len(rows)), []
+    with progress("Folds", folds) as advance:
+        for fold in range(folds):
+            held = np.flatnonzero(fold_of == fold)
+            training = Dataset.of(
+                rows[np.flatnonzero(fold_of != fold)], batch_size=source.batch_size, shuffle_seed=seed
+            )
+            trained = as_model(model).clone(training)
+            fit.run(
+                trained, training, epochs=epochs, batch_size=batch_size, class_weight=class_weight, verbose=0
+            )
+            testing = rows[held]
+            predicted, probabilities = _answers(trained, Dataset.of(testing), given)
+            codes[held], probability[held] = predicted.codes, chance_of(given[held], probabilities).min(1)
+            scores.append({"fold": fold + 1, **score(given[held], predicted, probabilities, testing.weights)})
+            advance()
+    texts = {
+        "text": rows.x.to_pandas() if rows.has_texts else list(rows.arrays()[0]),
+        "fold": fold_of + 1,
+        "label": label_column(given),
+        "predicted": label_column(replace(given, codes=codes)),
+        "probability": probability,
+    }
+    return {"scores": pd.DataFrame(scores), "texts": pd.DataFrame(texts)}
+
+
+def _answers(model: TextModel, dataset: Dataset, given: Labels) -> tuple[Labels, np.ndarray]:
+    """The answers in the given classes. A class that the model never met has the probability 0."""
+    found = model.probabilities(model.predict(dataset))
+    probabilities = in_classes(found, model.classes, given.names)
+    if not given.multi_label:
+        return replace(given, codes=probabilities.argmax(1)), probabilities
+    return decide(model, found, np.ones(len(found), bool)).labels.recode(given.names), probabilities

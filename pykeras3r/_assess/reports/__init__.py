@@ -1,0 +1,1 @@
+"""Reports, which are data frames, and their plots."""

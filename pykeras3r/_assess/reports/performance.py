@@ -1,0 +1,98 @@
+"""Where a model is right and wrong, class by class."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pykeras3r._core import limits
+from pykeras3r._core.checks import one_of
+from pykeras3r._core.errors import InputError
+from pykeras3r._data.labels import Labels
+from pykeras3r._data.memory import as_dataset
+from pykeras3r._keras.subject import MODEL, as_model
+from pykeras3r._model.answers import Answers
+from pykeras3r._model.text_model import TextModel
+from pykeras3r._pipe import verb
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@verb(MODEL)
+def confusion_matrix(object: TextModel, x: Any, y: Any = None, *, normalize: bool = False) -> pd.DataFrame:
+    """Count how often each class is taken for each other.
+
+    Args:
+        object: A model that picks one class for a text.
+        x: A Dataset, or texts, or for a model without a vectorizer rows of numbers.
+        y: The labels, unless `x` has them. They are matched to the model's classes by name.
+        normalize: Whether to give shares of each row instead of counts.
+
+    Returns:
+        A data frame with a row for each true class and a column for each predicted class. `plot` draws it.
+    """
+    import pandas as pd
+
+    from pykeras3r._assess.reports.report import as_report
+
+    model = as_model(object)
+    one_of("normalize", normalize, (False, True))
+    if model.multi_label:
+        raise InputError(
+            "A confusion matrix needs one label a text, but this model gives several. "
+            "Use classification_report()."
+        )
+    size = len(model.classes)
+    limits.check_dense(size, size, 8, "Use classification_report().")
+    truth, predicted = _truth_and_answers(model, x, y)
+    counts = np.bincount(truth.codes.astype(np.int64) * size + predicted, minlength=size * size)
+    cells = counts.reshape(size, size)
+    if normalize:
+        cells = _ratio(cells, cells.sum(1, keepdims=True), np.nan)
+    axes = pd.Index(truth.names, name="label"), pd.Index(truth.names, name="predicted")
+    return as_report(pd.DataFrame(cells, *axes, copy=False), "confusion_matrix", normalize=normalize)
+
+
+@verb(MODEL)
+def classification_report(object: TextModel, x: Any, y: Any = None) -> pd.DataFrame:
+    """Score each class: how many of its answers were right, and how many of its texts were found.
+
+    Args:
+        object: A model, which may be multi-label.
+        x: A Dataset, or texts, or for a model without a vectorizer rows of numbers.
+        y: The labels, unless `x` has them. They are matched to the model's classes by name.
+
+    Returns:
+        A data frame with a row for each class: `label`, `precision`, `recall`, `f1`, `support` (the texts
+        that have the label) and `predicted` (those that were given it). The scores of a class that has
+        neither are missing. It prints with its averages, and `plot` draws it.
+    """
+    import pandas as pd
+
+    from pykeras3r._assess.reports.report import as_report
+
+    truth, answers = _truth_and_answers(as_model(object), x, y)
+    support, predicted = truth.counts(), Labels(answers, truth.names).counts()
+    right = (truth.codes & answers).sum(0) if truth.multi_label else truth[truth.codes == answers].counts()
+    undefined = np.where(support + predicted, 0, np.nan)
+    columns = {
+        "label": list(truth.names),
+        "precision": _ratio(right, predicted, undefined),
+        "recall": _ratio(right, support, undefined),
+        "f1": _ratio(2 * right, support + predicted, undefined),
+        "support": support,
+        "predicted": predicted,
+    }
+    return as_report(pd.DataFrame(columns), "classification_report")
+
+
+def _truth_and_answers(model: TextModel, x: Any, y: Any) -> tuple[Labels, np.ndarray]:
+    """The true labels and the model's, both as positions in its classes."""
+    answers = Answers.of(model, as_dataset(x, y), "x")
+    return answers.given, answers.decisions.labels.codes
+
+
+def _ratio(part: np.ndarray, whole: np.ndarray, otherwise: Any) -> np.ndarray:
+    return np.where(whole > 0, part / np.maximum(whole, 1), otherwise)

@@ -1,0 +1,152 @@
+"""A convolution's gradients, where most of the slopes that reach it are zero."""
+
+from __future__ import annotations
+
+import math
+import operator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from keras import Operation, activations, layers, tree
+from numba import uint64
+
+from pykeras3r._core.threads import cores
+from pykeras3r._keras.accelerate.jit import kernel
+from pykeras3r._keras.network.graph import calls, readers
+
+_MAXIMA = (layers.GlobalMaxPooling1D, layers.MaxPooling1D)
+_LARGE_KERNEL = 2**14  # for a smaller one, leaving the graph costs more than it saves
+
+
+def plain_convolutions(network: Any) -> list[Any]:
+    return [
+        layer
+        for layer in network._flatten_layers()
+        if type(layer) is layers.Conv1D
+        and (layer.data_format, layer.compute_dtype) == ("channels_last", "float32")
+        and (layer.groups, layer.dilation_rate) == (1, (1,))
+        and layer.strides <= layer.kernel_size
+    ]
+
+
+def margins(layer: Any, width: Any) -> tuple[Any, Any]:
+    """How many zeros a convolution puts before and after a sequence."""
+    (size,), (stride,) = layer.kernel_size, layer.strides
+    if layer.padding != "same":
+        return (size - 1) * (layer.padding == "causal"), 0
+    total = size - 1 - (width - 1) % stride
+    return total // 2, total - total // 2
+
+
+def with_sparse_slopes(network: Any) -> list[Any]:
+    """A maximum passes a slope to its winner alone, and a ReLU before it stops at least half of the rest."""
+    reach_a_maximum: set[Any] = set()
+    for layer, args, _ in reversed(calls(network)):
+        if isinstance(layer, _MAXIMA) or layer in reach_a_maximum:
+            reach_a_maximum |= {x for x in tree.flatten(args) if isinstance(x, Operation)}
+    return [
+        layer
+        for layer in plain_convolutions(network)
+        if math.prod(layer.kernel.shape) >= _LARGE_KERNEL
+        and layer in reach_a_maximum
+        and (
+            layer.activation is activations.relu
+            or all(isinstance(r, _MAXIMA) for r in readers(network, layer))
+        )
+    ]
+
+
+def skipping_zeros(layer: Any, inputs: Any) -> Any:
+    """The layer's call, with gradients that are summed only over the slopes that are not zero."""
+
+    @tf.custom_gradient
+    def convolve(inputs: Any, weights: Any) -> Any:
+        def gradients(slopes: Any) -> list[Any]:
+            # `tf.numpy_function` would copy its arguments.
+            given = [inputs, tf.transpose(weights, [2, 0, 1]), slopes]
+            d_inputs, d_filters = tf.py_function(
+                partial(_gradients, layer.strides[0]), given, [tf.float32] * 2
+            )
+            d_weights = tf.transpose(d_filters, [1, 2, 0])
+            return [tf.ensure_shape(d_inputs, inputs.shape), tf.ensure_shape(d_weights, weights.shape)]
+
+        return tf.nn.conv1d(inputs, weights, layer.strides[0], "VALID"), gradients
+
+    if layer.padding != "valid":
+        inputs = tf.pad(inputs, [(0, 0), margins(layer, tf.shape(inputs)[1]), (0, 0)])
+    sums = convolve(inputs, tf.convert_to_tensor(layer.kernel))
+    return layer.activation(tf.nn.bias_add(sums, layer.bias) if layer.use_bias else sums)
+
+
+def _gradients(stride: int, *tensors: Any) -> list[Any]:
+    """Half of the cores share the texts, and the other half the filters."""
+    found = [tf.raw_ops.Empty(shape=tensor.shape, dtype=tf.float32) for tensor in tensors[:2]]
+    inputs, filters, slopes, d_inputs, d_filters = (tensor._numpy() for tensor in (*tensors, *found))
+    shares = max(cores() // 2, 1)
+    jobs = [
+        partial(loop, total, factor, slopes, stride, share, shares)
+        for loop, total, factor in ((_to_inputs, d_inputs, filters), (_to_filters, d_filters, inputs))
+        for share in range(shares)
+    ]
+    others = _helpers().map(operator.call, jobs[1:])
+    jobs[0]()
+    list(others)
+    return found
+
+
+@cache
+def _helpers() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(cores())
+
+
+@kernel
+def _to_inputs(
+    d_inputs: np.ndarray, filters: np.ndarray, slopes: np.ndarray, stride: int, share: int, shares: int
+) -> None:
+    window, step, weights = filters[0].size, stride * d_inputs.shape[2], filters.reshape(-1)
+    room = _room(len(filters))
+    for text in range(share, len(slopes), shares):
+        d_text = d_inputs[text].reshape(-1)
+        d_text[:] = 0
+        for position in range(slopes.shape[1]):
+            start = position * step
+            _add_multiples(d_text[start : start + window], weights, window, slopes[text, position], *room)
+
+
+@kernel
+def _to_filters(
+    d_filters: np.ndarray, inputs: np.ndarray, slopes: np.ndarray, stride: int, share: int, shares: int
+) -> None:
+    step, d_weights = stride * inputs.shape[2], d_filters.reshape(len(d_filters), -1)
+    room = _room(slopes.shape[1])
+    d_weights[share::shares] = 0
+    for text in range(len(slopes)):
+        values = inputs[text].reshape(-1)
+        for index in range(share, len(d_weights), shares):
+            _add_multiples(d_weights[index], values, step, slopes[text, :, index], *room)
+
+
+@kernel
+def _room(count: int) -> tuple[np.ndarray, np.ndarray]:
+    return np.empty(count + 4, np.uint64), np.empty(count + 4, np.float32)
+
+
+@kernel
+def _add_multiples(
+    total: np.ndarray, values: np.ndarray, step: int, slopes: np.ndarray, starts: np.ndarray, kept: np.ndarray
+) -> None:
+    """Add each slope times its window of `values`. The windows start `step` apart."""
+    count = 0
+    for index in range(len(slopes)):
+        starts[count], kept[count] = index * step, slopes[index]
+        count += slopes[index] != 0
+    for index in range(count, count + 4):
+        starts[index], kept[index] = 0, 0
+    for i in range(0, count, 4):  # four at once, so that `total` is read and written less often
+        a, b, c, d = starts[i], starts[i + 1], starts[i + 2], starts[i + 3]
+        p, q, r, s = kept[i], kept[i + 1], kept[i + 2], kept[i + 3]
+        for at in range(uint64(len(total))):
+            total[at] += p * values[a + at] + q * values[b + at] + r * values[c + at] + s * values[d + at]

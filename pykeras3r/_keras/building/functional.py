@@ -1,0 +1,123 @@
+"""Models that are built from an input to an output."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pykeras3r._core.checks import Position, describe, invalid, whole_or_none
+from pykeras3r._core.errors import ArgumentError, ArgumentTypeError, InputError
+from pykeras3r._core.texts import native
+from pykeras3r._keras.backend import load_keras, quiet_masks
+from pykeras3r._keras.building.symbols import Source, Symbol
+from pykeras3r._model.text_model import TextModel
+from pykeras3r._pipe import Subject, verb
+
+_ARRAY: Subject[Any] = Subject(
+    "an array, or a value inside a model", lambda value: not isinstance(value, int | float)
+)
+
+
+def keras_input(
+    shape: int | Sequence[int | None] | None = None,
+    batch_size: int | None = None,
+    dtype: str | None = None,
+    *,
+    name: str | None = None,
+) -> Symbol:
+    """Start a model.
+
+    Args:
+        shape: The shape of one row: `(1,)` for a text, `(500,)` for 500 numbers, `(None,)` for any length.
+        batch_size: Accepted and ignored: a model takes batches of any size.
+        dtype: `"string"` for raw texts, or a type of number such as `"int64"`. By default `"float32"`.
+        name: The input's name in `summary`.
+
+    Returns:
+        A symbolic value to pipe into layers.
+    """
+    source = Source(name)
+    sizes = tuple(shape) if isinstance(shape, list | tuple | np.ndarray) else (shape,)
+    dtype = "string" if dtype is str else getattr(dtype, "name", dtype)
+    if dtype in ("string", "str"):
+        if sizes not in ((), (1,), (None,)):
+            raise invalid("shape", "(1,) for a string input", shape)
+        return Symbol(source)
+    sizes = tuple(whole_or_none("shape", size) for size in sizes)
+    source.starts[None, None] = load_keras().Input(sizes, dtype=dtype, name=name)
+    return Symbol(source, source.starts[None, None])
+
+
+def keras_model(inputs: Symbol, outputs: Symbol, *, name: str | None = None) -> TextModel:
+    """Make a model of all the layers between an input and an output.
+
+    Args:
+        inputs: The result of `keras_input`.
+        outputs: The value that came out of the last layer.
+        name: The model's name in `summary`.
+
+    Returns:
+        A model.
+    """
+    inputs, outputs = _only("inputs", inputs), _only("outputs", outputs)
+    if outputs.source is not inputs.source or inputs.vectorizer or inputs.tensor is not inputs.start:
+        raise ArgumentError("inputs", "must be the keras_input() that `outputs` was built from.")
+    model = TextModel(build_network(outputs, name), outputs.vectorizer, outputs.bag)
+    inherit(model, outputs)
+    return model
+
+
+def build_network(outputs: Symbol, name: str | None) -> Any:
+    if outputs.tensor is outputs.start:
+        raise InputError("A model needs a network: add at least one layer such as layer_dense().")
+    from pykeras3r._keras.network.keras_network import KerasNetwork
+    from pykeras3r._keras.network.masks import with_masks
+
+    with quiet_masks():
+        network = load_keras().Model(outputs.start, outputs.tensor, name=name)
+        return KerasNetwork(with_masks(network, outputs.embeddings))
+
+
+def inherit(model: TextModel, outputs: Symbol) -> None:
+    """Take over what an inner model has learned about its classes, and check what can be checked now."""
+    if inner := outputs.inner:
+        for name in ("class_names", "multi_label", "fitted", "id_length", "threshold", "label_thresholds"):
+            setattr(model, name, getattr(inner, name))
+    if options := getattr(model.vectorizer, "options", None):
+        if options.gives_ids and not model.bag:
+            if not model.network.id_limit:
+                raise InputError(
+                    "Token ids need layer_embedding() or layer_bag_of_words() after the vectorizer."
+                )
+            model.network.batching(options.output_sequence_length)
+        if model.vectorizer.is_adapted:
+            model.check_vocabulary()
+
+
+@verb(_ARRAY)
+def op_expand_dims(x: Any, axis: Position) -> Any:
+    """Add an axis of length 1.
+
+    Args:
+        x: An array, or a value inside a model under construction.
+        axis: Where the axis goes; -1 is the end.
+
+    Returns:
+        The same values with one more axis.
+    """
+    if isinstance(x, Symbol):
+        return x if x.tensor is None else x._call(load_keras().ops.expand_dims, x, axis=axis)
+    values = native(x)
+    is_text = isinstance(values, str) or (isinstance(values, list) and isinstance(next(iter(values), 0), str))
+    return np.expand_dims(np.asarray(values, object if is_text else None), axis)
+
+
+def _only(argument: str, value: Any) -> Symbol:
+    value = value[0] if isinstance(value, list | tuple) and len(value) == 1 else value
+    if not isinstance(value, Symbol):
+        raise ArgumentTypeError(
+            argument, f"must be one value built from keras_input(). Received: {describe(value)}."
+        )
+    return value

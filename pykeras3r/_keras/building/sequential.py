@@ -1,0 +1,138 @@
+"""Models that are a stack of layers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from pykeras3r._core.errors import InputError
+from pykeras3r._data.dataset import Dataset
+from pykeras3r._keras.building.functional import build_network, inherit, keras_input
+from pykeras3r._keras.building.symbols import Symbol, as_layer
+from pykeras3r._model.text_model import TextModel
+from pykeras3r._pipe import Chain, Step, Symbolic
+from pykeras3r._text.sequences import BagOfWords
+
+if TYPE_CHECKING:
+    from pykeras3r._data.rows import Rows
+    from pykeras3r._model.fit_options import FitOptions
+    from pykeras3r._model.history import History
+    from pykeras3r._model.text_model import Batch
+
+
+class SequentialModel(TextModel, Symbolic):
+    """Piping a layer into it adds the layer. The network is built when it is first needed."""
+
+    def __init__(self, inputs: Symbol | None, name: str | None) -> None:
+        super().__init__(None)
+        self._inputs, self._name = inputs, name
+        self._layers: list[Any] = []
+        self._compilation: dict[str, Any] | None = None
+
+    def __or__(self, other: Any) -> Any:
+        return other(self) if isinstance(other, Step) else self.then(other)
+
+    def then(self, layer: Any, *inputs: Any, **arguments: Any) -> SequentialModel:
+        layer = as_layer(layer)
+        if self.fitted:
+            raise InputError("A trained model cannot take more layers. Make it the first layer of a new one.")
+        self._layers.append(layer)
+        self._network = None
+        if isinstance(layer, TextModel):
+            self.vectorizer, self.bag = self.vectorizer or layer.vectorizer, self.bag or layer.bag
+        elif isinstance(layer, BagOfWords):
+            self.bag = layer
+        elif not hasattr(layer, "keras_layer"):
+            self.vectorizer = layer
+        return self
+
+    @property
+    def network(self) -> Any:
+        if self._network is None:
+            outputs = self._input()
+            if outputs is None:
+                raise InputError(
+                    "The model does not know its input yet. Give it `input_shape`, or fit it first."
+                )
+            for layer in self._layers:
+                outputs = outputs.then(layer, outputs)
+            self._network = build_network(outputs, self._name)
+            try:
+                inherit(self, outputs)
+                if self._compilation:
+                    super().compile(**self._compilation)
+            except BaseException:
+                self._network = None
+                raise
+        return self._network
+
+    def compile(self, **arguments: Any) -> None:
+        waiting = self._input() is None or not getattr(self.vectorizer, "is_adapted", True)
+        if self._network or not waiting:
+            super().compile(**arguments)
+        self._compilation = arguments
+
+    def encode(self, rows: Rows) -> Batch:
+        if self._input() is None:
+            self._inputs = keras_input(getattr(rows.x, "shape", (0, None))[1:])
+        return super().encode(rows)
+
+    def learn(self, options: FitOptions) -> History:
+        self._meet(options.training)
+        return super().learn(options)
+
+    def scores(self, dataset: Dataset, *arguments: Any, **named: Any) -> dict[str, Any]:
+        self._meet(dataset)
+        return super().scores(dataset, *arguments, **named)
+
+    def _meet(self, dataset: Dataset) -> None:
+        if self._input() is None:
+            self.encode(next(dataset.chunks())[:1])
+
+    def _input(self) -> Symbol | None:
+        """The given input, or the one that the first layer implies."""
+        if self.vectorizer and not (self._inputs and self._inputs.tensor is None):
+            return keras_input(dtype="string")
+        first = self._layers[0] if self._layers and self._inputs is None else None
+        if isinstance(first, BagOfWords) or hasattr(
+            getattr(first, "keras_layer", None), "embeddings_initializer"
+        ):
+            return keras_input((None,), dtype="int32")
+        if isinstance(first, TextModel):
+            return keras_input((None,) if first.bag else first.network.input_shape)
+        return self._inputs
+
+
+def keras_model_sequential(
+    input_shape: Any = None,
+    name: str | None = None,
+    *,
+    input_dtype: str | None = None,
+    input_name: str | None = None,
+    layers: Sequence[Any] = (),
+) -> SequentialModel:
+    """Start a stack of layers. Each layer that is piped into it is added.
+
+    Args:
+        input_shape: The shape of one row. By default it follows from the first layer, or from the data.
+        name: The model's name in `summary`.
+        input_dtype: `"string"` for raw texts, or a type of number.
+        input_name: The input's name in `summary`.
+        layers: Layers to start with.
+
+    Returns:
+        A model.
+    """
+    if isinstance(input_shape, list | tuple) and any(
+        callable(item) or isinstance(item, Symbol) for item in input_shape
+    ):
+        input_shape, layers = None, input_shape  # as in keras.Sequential([...])
+    inputs = (
+        keras_input(input_shape, dtype=input_dtype, name=input_name) if input_shape or input_dtype else None
+    )
+    if layers and isinstance(layers[0], Symbol):
+        inputs, *layers = layers
+    model = SequentialModel(inputs, name)
+    for layer in layers:
+        model = layer(model) if isinstance(layer, Chain) else model.then(layer)
+    return model

@@ -1,0 +1,100 @@
+"""Handing the padding mask to each layer that needs it, as part of the saved graph.
+
+Keras passes masks on by itself through most layers, but not from one recurrent layer to the next.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import keras
+from keras import layers
+
+from pykeras3r._keras.network.graph import walk
+
+RECURRENT = (layers.RNN, layers.Bidirectional)
+ATTENTION = (layers.Attention, layers.MultiHeadAttention, layers.GroupQueryAttention)
+_TAKE_MASK = (*RECURRENT, layers.GlobalAveragePooling1D, layers.BatchNormalization, layers.TimeDistributed)
+
+
+def with_masks(network: Any, embeddings: Mapping[Any, bool | None]) -> Any:
+    """The network with each embedding's `mask_zero` carried out. None means: if every later layer can."""
+    wanted = {layer for layer, mask_zero in embeddings.items() if mask_zero is not False}
+    outputs, honoured = _rewire(network, wanted)
+    if not honoured:
+        wanted = {layer for layer in wanted if embeddings[layer]}
+        outputs, _ = _rewire(network, wanted)
+    for layer in wanted:
+        layer.mask_zero = layer.supports_masking = True
+    return keras.Model(network.inputs[0], outputs, name=network.name) if wanted else network
+
+
+def _rewire(network: Any, embeddings: set[Any]) -> tuple[Any, bool]:
+    masks: dict[Any, Any] = {}
+    honoured = True
+
+    def visit(layer: Any, *args: Any, **kwargs: Any) -> Any:
+        nonlocal honoured
+        mask = next((masks[x] for x in keras.tree.flatten(args) if x in masks), None)
+        if layer in embeddings:
+            mask = keras.ops.not_equal(args[0], 0)
+        elif mask is not None and (arguments := _mask_arguments(layer, mask)) is not None:
+            kwargs = arguments | kwargs
+        elif mask is not None:
+            honoured, mask = False, None
+        outputs = layer(*args, **kwargs)
+        if mask is not None:
+            masks.update((output, mask) for output in keras.tree.flatten(outputs) if output.ndim > 2)
+        return outputs
+
+    return walk(network, visit, network.inputs[0]) if embeddings else None, honoured
+
+
+def _mask_arguments(layer: Any, mask: Any) -> dict[str, Any] | None:
+    """How the layer is told of the mask; None if it would ignore it."""
+    if getattr(layer, "go_backwards", False) and layer.return_sequences:
+        return None
+    if isinstance(layer, _TAKE_MASK):
+        return {"mask": mask}
+    if isinstance(layer, layers.Attention):
+        return {"mask": [mask, mask]}
+    if isinstance(layer, ATTENTION):
+        return {"query_mask": mask, "value_mask": mask}
+    return {} if works_step_by_step(layer) else None
+
+
+def works_step_by_step(layer: Any) -> bool:
+    """Whether, outside training, the layer treats each position of a sequence on its own."""
+    if isinstance(layer, _ALONG_AN_AXIS):
+        return set(keras.tree.flatten(layer.axis)) <= {-1, 2}
+    return isinstance(layer, _POINTWISE)
+
+
+_ALONG_AN_AXIS = (
+    layers.BatchNormalization,
+    layers.Concatenate,
+    layers.LayerNormalization,
+    layers.RMSNormalization,
+    layers.Softmax,
+    layers.UnitNormalization,
+)
+_POINTWISE = (
+    layers.Activation,
+    layers.Add,
+    layers.AlphaDropout,
+    layers.Average,
+    layers.Dense,
+    layers.Dropout,
+    layers.ELU,
+    layers.GaussianDropout,
+    layers.GaussianNoise,
+    layers.Identity,
+    layers.LeakyReLU,
+    layers.Maximum,
+    layers.Minimum,
+    layers.Multiply,
+    layers.ReLU,
+    layers.Subtract,
+    layers.TimeDistributed,
+)

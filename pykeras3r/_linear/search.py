@@ -1,0 +1,141 @@
+"""The default recipe: choose features, weighting and regularization on held-out folds, then train on all."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from threadpoolctl import threadpool_limits
+
+from pykeras3r._core import limits
+from pykeras3r._core.console import progress
+from pykeras3r._core.ragged import Ragged
+from pykeras3r._core.texts import text_chunks
+from pykeras3r._core.threads import in_parallel
+from pykeras3r._data.folds import assign_folds
+from pykeras3r._data.rows import Rows
+from pykeras3r._linear.calibration import Calibration, calibrate, label_thresholds
+from pykeras3r._linear.features import Features
+from pykeras3r._linear.predictor import LinearNetwork
+from pykeras3r._linear.solver import LinearSVM
+from pykeras3r._linear.weighting import WEIGHTINGS, Weighting, feature_weights
+from pykeras3r._model.task import Task
+
+_REGULARIZATIONS = (6.0, 2.0, 0.8, 0.3)  # 1 / C; each starts from the solution for the one before
+_CAUTION = 0.007  # held-out texts resemble the rest more than new ones will: near ties go to the stronger
+_GAP_WEIGHT = 0.7  # words apart say less than words in a row
+_FOLDS = 5
+_ENOUGH_HELD_OUT = {"softmax": 4000, "sigmoid": 10_000}  # texts: shifts and thresholds take more
+_TOO_FEW_HELD_OUT = 50
+_SEARCH_PASSES, _FINAL_PASSES = 2, 8
+_MOST_FEATURES, _FEWEST_FEATURES, _MOST_WEIGHTS = 600_000, 20_000, 10_000_000
+
+
+class Trained(NamedTuple):
+    features: Features
+    network: LinearNetwork
+    label_thresholds: np.ndarray | None
+    details: dict[str, Any]
+
+
+class _Trial(NamedTuple):
+    error: float
+    weighting: Weighting
+    regularization: float
+    calibration: Calibration
+    scores: np.ndarray
+
+
+def train_linear(
+    rows: Rows, task: Task, seed: int, max_features: int | None, regularization: float | None
+) -> Trained:
+    """`rows.weights` say how much each text counts."""
+    most = max_features or min(max(_MOST_WEIGHTS // task.units, _FEWEST_FEATURES), _MOST_FEATURES)
+    limits.check_dense(len(rows), task.units, 16, "Use fewer classes or texts.")
+    # The linear algebra here is tiny, and its idle threads would spin on the cores that the folds need.
+    with threadpool_limits(1, "blas"), progress("Training", 4) as advance:
+        features = Features.learn(rows.x, most)
+        limits.check_dense(features.size, task.units, 32, "Lower `max_features`, or use fewer classes.")
+        advance()
+        problem = _Problem(features, rows, task, seed)
+        advance()
+        best, held = problem.search((regularization,) if regularization else _REGULARIZATIONS)
+        advance()
+        svm = problem.svm(best.weighting, np.ones(len(rows), bool))
+        svm.train(best.regularization, _FINAL_PASSES)
+    features.weights = svm.weights
+    slope, shift, activation = best.calibration
+    chances, targets = best.calibration.probabilities(best.scores), problem.targets[held]
+    details = {
+        "features": features.describe(),
+        "weighting": best.weighting.name,
+        "regularization": best.regularization,
+        "held_out_texts": len(held),
+        "calibration": {"slope": slope, "shift": shift},
+    }
+    is_enough = task.labels.multi_label and len(held) >= _TOO_FEW_HELD_OUT
+    network = LinearNetwork(svm.kernel * slope, (svm.bias + shift) * slope, activation)
+    return Trained(features, network, label_thresholds(chances, targets) if is_enough else None, details)
+
+
+class _Problem:
+    def __init__(self, features: Features, rows: Rows, task: Task, seed: int) -> None:
+        self.task, self.seed, self.targets = task, seed, task.targets()
+        self.columns = Ragged.concatenate([c for c, _ in in_parallel(features.columns, text_chunks(rows.x))])
+        ones = np.ones(len(self.columns.values), np.float32)
+        self.present = csr_matrix(
+            (ones, self.columns.values, self.columns.offsets), (len(rows), features.size)
+        )
+        weights = np.ones(len(rows), np.float32) if rows.weights is None else rows.weights
+        self.priors = np.where(features.have_gaps(), np.float32(_GAP_WEIGHT), np.float32(1))
+        self.costs = weights / weights.mean()
+        # Texts without a label are a class too, when it comes to which features tell classes apart.
+        classes = task.labels.indicators() > 0
+        classes = np.column_stack([classes, ~classes.any(1)])
+        self.classes = classes[:, classes.any(0)]
+        folds, is_only_example = assign_folds(rows, _FOLDS, seed)
+        self.folds = np.where(is_only_example, -1, folds)
+
+    def svm(self, weighting: Weighting, training: np.ndarray) -> LinearSVM:
+        """An untrained SVM that knows nothing of the labels outside `training`."""
+        members = (self.classes & training[:, None]).astype(np.float32)
+        weights = feature_weights(self.present.T @ members, members.sum(0), weighting) * self.priors
+        return LinearSVM(self.columns, self.targets, self.costs * training, weights, self.seed)
+
+    def search(self, regularizations: tuple[float, ...]) -> tuple[_Trial, np.ndarray]:
+        """The choice whose held-out probabilities have the least squared error, and the rows held out."""
+        enough = _ENOUGH_HELD_OUT[self.task.activation]
+        folds = range(min(-(-enough * _FOLDS // len(self.folds)), _FOLDS))
+        parts = [np.flatnonzero(self.folds == fold) for fold in folds]
+        held = np.concatenate(parts)
+        if len(held) < _TOO_FEW_HELD_OUT:
+            nothing = np.zeros((0, self.task.units), np.float32)
+            return self._trial(WEIGHTINGS[0], regularizations[-1], nothing, held[:0]), held[:0]
+
+        def path(job: tuple[Weighting, int]) -> list[np.ndarray]:
+            svm, scores = self.svm(job[0], self.folds != job[1]), []
+            for regularization in regularizations:
+                svm.train(regularization, _SEARCH_PASSES if len(regularizations) > 1 else _FINAL_PASSES)
+                scores.append(svm.scores(parts[job[1]]))
+            return scores
+
+        paths = iter(list(in_parallel(path, itertools.product(WEIGHTINGS, folds))))
+        trials = [
+            self._trial(weighting, regularization, np.concatenate(scores), held)
+            for weighting in WEIGHTINGS
+            for regularization, *scores in zip(
+                regularizations, *itertools.islice(paths, len(folds)), strict=True
+            )
+        ]
+        return min(trials, key=lambda trial: trial.error), held
+
+    def _trial(
+        self, weighting: Weighting, regularization: float, scores: np.ndarray, held: np.ndarray
+    ) -> _Trial:
+        targets, costs = self.targets[held], self.costs[held]
+        calibration = calibrate(scores, targets, costs, self.task.activation)
+        error = costs @ np.square(calibration.probabilities(scores) - targets).sum(1)
+        error *= weighting.handicap * regularization**-_CAUTION
+        return _Trial(float(error), weighting, regularization, calibration, scores)

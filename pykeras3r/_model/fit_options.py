@@ -1,0 +1,58 @@
+"""What a call of `fit` asks for, and the parts of it that every kind of model shares."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pykeras3r._core.checks import invalid, listing
+from pykeras3r._core.errors import ArgumentError
+from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.labels import Labels, class_key
+from pykeras3r._data.rows import as_weights
+
+
+@dataclass(frozen=True)
+class FitOptions:
+    """`fit`'s arguments, checked. None means that the user left the choice to the model."""
+
+    training: Dataset
+    validation: Dataset | None = None
+    seed: int = 0
+    batch_size: int | None = None
+    epochs: int | None = None
+    callbacks: list[Any] = field(default_factory=list)
+    shuffle: bool = True
+    class_weight: Any = None
+    initial_epoch: int = 0
+    steps_per_epoch: int | None = None
+    validation_steps: int | None = None
+    validation_batch_size: int | None = None
+    validation_freq: int = 1
+    verbose: str | int = "auto"
+
+    def row_weights(self, labels: Any, sample_weights: np.ndarray | None) -> np.ndarray | None:
+        """Each row's own weight times that of its class."""
+        if self.class_weight is None:
+            return sample_weights
+        if not isinstance(labels, Labels) or labels.multi_label:
+            raise ArgumentError("class_weight", "needs one class for each text. Use `sample_weight` instead.")
+        weights = _class_weights(self.class_weight, labels)[labels.codes]
+        return weights if sample_weights is None else weights * sample_weights
+
+
+def _class_weights(given: Any, labels: Labels) -> np.ndarray:
+    if isinstance(given, str) and given == "balanced":
+        counts = labels.counts()
+        return (len(labels) / np.count_nonzero(counts) / np.maximum(counts, 1)).astype(np.float32)
+    position = {class_key(name): index for index, name in enumerate(labels.names)}
+    if not any(key.isdigit() for key in position):
+        position |= {str(index): index for index in range(len(labels.names))}
+    if not isinstance(given, Mapping) or not all(class_key(name) in position for name in given):
+        raise invalid("class_weight", f'"balanced", or weights named after {listing(labels.names)}', given)
+    weights = np.ones(len(labels.names), np.float32)
+    weights[[position[class_key(name)] for name in given]] = as_weights(list(given.values()), "class_weight")
+    return weights

@@ -1,1 +1,0 @@
-"""Compiling, fitting and evaluating."""

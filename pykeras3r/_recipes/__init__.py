@@ -1,0 +1,1 @@
+"""The recipes that `text_classifier` looks up, a file for each."""

@@ -1,0 +1,175 @@
+"""`compile`, `fit` and `evaluate`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pykeras3r._core.checks import Position, describe, invalid, share, whole, whole_or_none
+from pykeras3r._core.console import silenced
+from pykeras3r._core.errors import ArgumentTypeError
+from pykeras3r._core.seeds import fresh_seed, steady_seed
+from pykeras3r._data.memory import DATASET, as_dataset, is_columns
+from pykeras3r._data.splits import split_dataset
+from pykeras3r._keras.subject import MODEL, as_model
+from pykeras3r._model.fit_options import FitOptions
+from pykeras3r._model.history import History
+from pykeras3r._model.text_model import TextModel
+from pykeras3r._pipe import verb
+
+
+@verb(MODEL)
+def compile(
+    object: TextModel,
+    optimizer: Any = "rmsprop",
+    loss: Any = None,
+    metrics: Any = None,
+    *,
+    weighted_metrics: Any = None,
+    run_eagerly: bool = False,
+    jit_compile: bool | str = "auto",
+) -> TextModel:
+    """Choose how a network learns.
+
+    Args:
+        object: A model, which is changed.
+        optimizer: A name such as `"adam"`, or the result of an `optimizer_*` function.
+        loss: A name such as `"binary_crossentropy"`, or the result of a `loss_*` function. By default, the
+            cross-entropy that fits the output layer.
+        metrics: One or more names such as `"accuracy"`, or results of `metric_*` functions.
+        weighted_metrics: Metrics that take sample and class weights into account.
+        run_eagerly: Whether to run each step uncompiled, for debugging.
+        jit_compile: Whether the backend compiles the steps to machine code, or `"auto"`.
+
+    Returns:
+        The model.
+    """
+    model = as_model(object)
+    model.compile(
+        optimizer=optimizer,
+        loss=loss,
+        metrics=_as_list(metrics) or None,
+        weighted_metrics=_as_list(weighted_metrics) or None,
+        run_eagerly=run_eagerly,
+        jit_compile=jit_compile,
+    )
+    return model
+
+
+@verb(MODEL)
+def fit(
+    object: TextModel,
+    x: Any,
+    y: Any = None,
+    *,
+    batch_size: int | None = None,
+    epochs: int | None = None,
+    callbacks: Any = None,
+    validation_split: float = 0,
+    validation_data: Any = None,
+    shuffle: bool = True,
+    class_weight: Mapping[Any, float] | str | None = None,
+    sample_weight: Sequence[float] | None = None,
+    initial_epoch: Position = 0,
+    steps_per_epoch: int | None = None,
+    validation_steps: int | None = None,
+    validation_batch_size: int | None = None,
+    validation_freq: int = 1,
+    verbose: str | int = "auto",
+) -> History:
+    """Train a model. It keeps the names of the classes.
+
+    Args:
+        object: A model, which is changed.
+        x: A Dataset, or texts, or for a model without a vectorizer rows of numbers.
+        y: The labels, unless `x` has them.
+        batch_size: The texts in a step. By default the dataset's batch size, or else 32.
+        epochs: The number of the last epoch. By default a network trains for one.
+        callbacks: One or more results of `callback_*` functions.
+        validation_split: The share of each class to hold out and score after each epoch: a random choice, but
+            the same at every call.
+        validation_data: A Dataset, or `(x, y)`, to score after each epoch instead.
+        shuffle: Whether to mix the rows anew each epoch.
+        class_weight: A weight for each class, by name, or `"balanced"` to make up for their sizes.
+        sample_weight: A weight for each text.
+        initial_epoch: The epoch to start from, when going on with earlier training.
+        steps_per_epoch: The batches in an epoch. By default, one pass over the data.
+        validation_steps: How many batches' worth of validation rows to score: a fixed, representative sample.
+        validation_batch_size: The most texts in a validation step.
+        validation_freq: After how many epochs to validate each time.
+        verbose: `"auto"` for progress on a terminal only, 0 for none, 1 or 2 for a line an epoch anywhere.
+
+    Returns:
+        A History, which stands in for the model further down a pipe.
+    """
+    if verbose not in ("auto", 0, 1, 2):
+        raise invalid("verbose", '"auto", 0, 1 or 2', verbose)
+    training, validation = as_dataset(x, y, sample_weight), None
+    seed = fresh_seed(training.shuffle_seed)
+    if validation_data is not None:
+        if not DATASET.accepts(validation_data) and not is_columns(validation_data):
+            raise invalid("validation_data", "a Dataset, or texts and labels as (x, y)", validation_data)
+        validation = (
+            as_dataset(*validation_data) if is_columns(validation_data) else as_dataset(validation_data)
+        )
+    elif validation_split:
+        held = share("validation_split", validation_split)
+        # The same rows at every call, or going on with a model would validate on what it has learned.
+        training, validation = split_dataset.run(training, right_size=held, shuffle=True, seed=steady_seed())
+    if strays := [callback for callback in _as_list(callbacks) if not hasattr(callback, "on_epoch_end")]:
+        raise ArgumentTypeError(
+            "callbacks", f"must come from callback_*() functions. Received: {describe(strays[0])}."
+        )
+    options = FitOptions(
+        training,
+        validation,
+        seed,
+        whole_or_none("batch_size", batch_size),
+        whole_or_none("epochs", epochs),
+        _as_list(callbacks),
+        bool(shuffle),
+        class_weight,
+        whole("initial_epoch", initial_epoch, 0),
+        whole_or_none("steps_per_epoch", steps_per_epoch),
+        whole_or_none("validation_steps", validation_steps),
+        whole_or_none("validation_batch_size", validation_batch_size),
+        whole("validation_freq", validation_freq),
+        verbose,
+    )
+    with silenced(not verbose):
+        return as_model(object).learn(options)
+
+
+@verb(MODEL)
+def evaluate(
+    object: TextModel,
+    x: Any,
+    y: Any = None,
+    *,
+    batch_size: int | None = None,
+    verbose: str | int = "auto",
+    sample_weight: Sequence[float] | None = None,
+    steps: int | None = None,
+) -> dict[str, Any]:
+    """Score a model on labelled texts, matching their classes to the model's by name.
+
+    Args:
+        object: A model.
+        x: A Dataset, or texts, or for a model without a vectorizer rows of numbers.
+        y: The labels, unless `x` has them.
+        batch_size: The most texts in a step. It does not change the result.
+        verbose: 0 hides the progress that a terminal shows.
+        sample_weight: A weight for each text.
+        steps: How many batches' worth of rows to score: a fixed, representative sample.
+
+    Returns:
+        The loss and each metric, by name.
+    """
+    dataset, batch_size = as_dataset(x, y, sample_weight), whole_or_none("batch_size", batch_size)
+    count = steps and whole("steps", steps) * (batch_size or dataset.batch_size or 32)
+    with silenced(not verbose):
+        return as_model(object).scores(dataset, batch_size, count)
+
+
+def _as_list(value: Any) -> list[Any]:
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
