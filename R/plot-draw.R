@@ -1,4 +1,4 @@
-# Drawing a chart with ggplot2. pykeras3r/_report/charts.py describes its marks.
+# Drawing a chart with ggplot2. pykeras3r/_assess/reports/charts.py describes its marks.
 
 utils::globalVariables(".data")
 

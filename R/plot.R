@@ -18,7 +18,7 @@ plot.pykeras3r_scores <- function(x, ..., metrics = NULL, path = NULL) {
 
 print.pykeras3r_report <- function(x, ...) {
   # Whoever passes `digits` or the like wants the data frame as R prints it.
-  text <- if (!...length()) call_python(python_module("_report.for_r")$text, report_parts(x))
+  text <- if (!...length()) call_python(python_module("_assess.reports.for_r")$text, report_parts(x))
   if (is.null(text)) NextMethod() else writeLines(text)
   invisible(x)
 }
@@ -36,7 +36,7 @@ report_parts <- function(x) {
 plot_chart <- function(parts, metrics, path, call) {
   call[[1]] <- as.name("plot")
   arguments <- c(parts, list(metrics = metrics, path = path))
-  chart <- call_python(python_module("_report.for_r")$chart, arguments, call)
+  chart <- call_python(python_module("_assess.reports.for_r")$chart, arguments, call)
   if (is.null(path)) {
     return(draw_chart(chart, room_for(chart)))
   }
