@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow.compute as pc
 
 from pykeras3r._core.errors import ArgumentError, InputError
+from pykeras3r._core.jit import kernel
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._core.texts import Texts, text_chunks, utf8
 from pykeras3r._core.threads import in_parallel
 from pykeras3r._linear.patterns import PatternCounts, PatternTable, least_texts
 from pykeras3r._linear.units import between_edges, words_and_marks
-from pykeras3r._text.scan import kernel
 from pykeras3r._text.splitting import Tokens
 from pykeras3r._text.vectorizer import Encoded
 

@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pykeras3r._core.checks import invalid
+from pykeras3r._core.jit import kernel
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._core.texts import Texts, utf8
 from pykeras3r._core.threads import in_parallel
 from pykeras3r._text.bags import count_ids
-from pykeras3r._text.scan import kernel
 from pykeras3r._text.splitting import Tokens
 from pykeras3r._text.tables import ABSENT, PairTable, TokenTable
 

@@ -7,14 +7,13 @@ all classes in one pass over the rows, and rows that are never copied.
 from __future__ import annotations
 
 import numpy as np
-from numba import njit, uint32, uint64
+from numba import uint32, uint64
 
+from pykeras3r._core.jit import fast_kernel, inlined
 from pykeras3r._core.ragged import Ragged
 
 _BIAS = 0.1  # the squared value of the constant feature
 _NEGLIGIBLE = 1e-3  # as a share of the margin
-
-fast_kernel = njit(cache=True, nogil=True, fastmath=True)
 
 
 class LinearSVM:
@@ -70,7 +69,7 @@ def _inverse_lengths(columns: np.ndarray, offsets: np.ndarray, squares: np.ndarr
     return scales
 
 
-@njit(inline="always")
+@inlined
 def _add_up(columns: np.ndarray, effects: np.ndarray, sums: np.ndarray) -> None:
     if len(sums) == 1:
         total = np.float32(0)

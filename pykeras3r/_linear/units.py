@@ -7,10 +7,11 @@ import functools
 import numpy as np
 import pyarrow.compute as pc
 
+from pykeras3r._core.jit import kernel
 from pykeras3r._core.texts import Texts, utf8
 from pykeras3r._text.characters import PUNCTUATION, SOLO, character_flags
 from pykeras3r._text.operations import lower, normalize
-from pykeras3r._text.scan import find_words, kernel
+from pykeras3r._text.scan import find_words
 from pykeras3r._text.splitting import Tokens
 
 _APOSTROPHES = "'\u2019"

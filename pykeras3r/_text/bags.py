@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pykeras3r._core.jit import kernel
 from pykeras3r._core.ragged import Ragged
-from pykeras3r._text.tables import kernel
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix

@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pykeras3r._core.jit import kernel
 from pykeras3r._text.ngrams import NgramTable
 from pykeras3r._text.splitting import Tokens
-from pykeras3r._text.tables import ABSENT, grown, kernel
+from pykeras3r._text.tables import ABSENT, grown
 
 UNKNOWN = "[UNK]"
 

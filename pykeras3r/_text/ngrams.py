@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pykeras3r._core.jit import kernel
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._core.texts import Texts
 from pykeras3r._text.splitting import Tokens
-from pykeras3r._text.tables import ABSENT, PairTable, TokenTable, kernel
+from pykeras3r._text.tables import ABSENT, PairTable, TokenTable
 
 
 class NgramTable:

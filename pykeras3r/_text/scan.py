@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 
+from pykeras3r._core.jit import inlined, kernel
 from pykeras3r._text.characters import EXTENDER, FLAG_LETTER, JOINER, SOLO, SPACE
 
-kernel = njit(cache=True, nogil=True)
 
-
-@njit(inline="always")
+@inlined
 def _character(data: np.ndarray, at: int, flags: np.ndarray) -> tuple[int, int]:
     """The flags and the byte length of the character at `at`."""
     lead = np.int64(data[uint64(at)])  # an unsigned index skips the check for a negative one

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 
+from pykeras3r._core.jit import inlined, kernel, subroutine
 from pykeras3r._core.texts import Texts, from_utf8
-from pykeras3r._text.scan import kernel
 
 ABSENT = -1
 _BLOCK = 2**15  # keys added between two checks for room
@@ -100,13 +100,13 @@ def _at_least_eight(data: np.ndarray) -> np.ndarray:
     return data if len(data) >= 8 else np.frombuffer(data.tobytes().ljust(8), np.uint8)
 
 
-@njit
+@subroutine
 def _mixed(code: int) -> int:
     product = code * _MIX
     return product ^ product >> uint64(32)
 
 
-@njit
+@subroutine
 def _eight_bytes(data: np.ndarray, at: int, most: int) -> int:
     """Up to eight bytes as one number, in one load. Most tokens fit, so no loop depends on their length."""
     start, word = uint64(min(at, len(data) - 8)), uint64(0)
@@ -159,7 +159,7 @@ def _look_up_tokens(
     return size
 
 
-@njit(inline="always")
+@inlined
 def _slot_of_pair(slots: np.ndarray, left: int, right: int) -> int:
     mask = uint64(len(slots) - 1)
     slot = _mixed(_mixed(uint64(left) << uint64(32) | uint64(right))) & mask

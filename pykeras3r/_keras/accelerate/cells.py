@@ -9,12 +9,12 @@ from __future__ import annotations
 import numpy as np
 from numba import float32
 
-from pykeras3r._keras.accelerate.jit import inlined
+from pykeras3r._core.jit import float_inlined
 
 _ONE, _HALF = float32(1), float32(0.5)
 
 
-@inlined
+@float_inlined
 def _tanh(x: float) -> float:
     """Right to float32 precision, in plain arithmetic so that loops over it are vectorized."""
     quarter = min(max(x, float32(-10)), float32(10)) * float32(0.25)
@@ -29,18 +29,18 @@ def _tanh(x: float) -> float:
     return top / bottom
 
 
-@inlined
+@float_inlined
 def _sigmoid(x: float) -> float:
     return _HALF + _HALF * _tanh(_HALF * x)
 
 
-@inlined
+@float_inlined
 def _split(gates: np.ndarray) -> tuple[np.ndarray, ...]:
     units = len(gates) // 4
     return gates[:units], gates[units : 2 * units], gates[2 * units : 3 * units], gates[3 * units :]
 
 
-@inlined
+@float_inlined
 def lstm_step(
     gates: np.ndarray, bias: np.ndarray, c: np.ndarray, new_c: np.ndarray, new_h: np.ndarray
 ) -> None:
@@ -57,7 +57,7 @@ def lstm_step(
         new_h[at] = o[at] * _tanh(new_c[at])
 
 
-@inlined
+@float_inlined
 def lstm_back(gates: np.ndarray, c: np.ndarray, new_c: np.ndarray, d_c: np.ndarray, d_h: np.ndarray) -> None:
     """Replace each gate by the gradient of its sum, and the states' gradients by what skips the gates."""
     i, f, g, o = _split(gates)
@@ -73,7 +73,7 @@ def lstm_back(gates: np.ndarray, c: np.ndarray, new_c: np.ndarray, d_c: np.ndarr
         f[at] = d_c[at] * c[at] * (_ONE - f[at])
 
 
-@inlined
+@float_inlined
 def gru_step(gates: np.ndarray, bias: np.ndarray, h: np.ndarray, new_h: np.ndarray) -> None:
     """As `lstm_step`. The whole candidate takes the place of its first part."""
     for at in range(len(gates)):
@@ -87,7 +87,7 @@ def gru_step(gates: np.ndarray, bias: np.ndarray, h: np.ndarray, new_h: np.ndarr
         new_h[at] = n[at] + z[at] * (h[at] - n[at])
 
 
-@inlined
+@float_inlined
 def gru_back(gates: np.ndarray, h: np.ndarray, d_h: np.ndarray) -> None:
     """As `lstm_back`."""
     z, r, n, of_state = _split(gates)

@@ -13,8 +13,8 @@ import tensorflow as tf
 from keras import Operation, activations, layers, tree
 from numba import uint64
 
+from pykeras3r._core.jit import float_kernel
 from pykeras3r._core.threads import cores
-from pykeras3r._keras.accelerate.jit import kernel
 from pykeras3r._keras.network.graph import calls, readers
 
 _MAXIMA = (layers.GlobalMaxPooling1D, layers.MaxPooling1D)
@@ -102,7 +102,7 @@ def _helpers() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(cores())
 
 
-@kernel
+@float_kernel
 def _to_inputs(
     d_inputs: np.ndarray, filters: np.ndarray, slopes: np.ndarray, stride: int, share: int, shares: int
 ) -> None:
@@ -116,7 +116,7 @@ def _to_inputs(
             _add_multiples(d_text[start : start + window], weights, window, slopes[text, position], *room)
 
 
-@kernel
+@float_kernel
 def _to_filters(
     d_filters: np.ndarray, inputs: np.ndarray, slopes: np.ndarray, stride: int, share: int, shares: int
 ) -> None:
@@ -129,12 +129,12 @@ def _to_filters(
             _add_multiples(d_weights[index], values, step, slopes[text, :, index], *room)
 
 
-@kernel
+@float_kernel
 def _room(count: int) -> tuple[np.ndarray, np.ndarray]:
     return np.empty(count + 4, np.uint64), np.empty(count + 4, np.float32)
 
 
-@kernel
+@float_kernel
 def _add_multiples(
     total: np.ndarray, values: np.ndarray, step: int, slopes: np.ndarray, starts: np.ndarray, kept: np.ndarray
 ) -> None:

@@ -14,8 +14,8 @@ import numpy as np
 import tensorflow as tf
 from numba import float32
 
+from pykeras3r._core.jit import float_kernel
 from pykeras3r._keras.accelerate import optimizers
-from pykeras3r._keras.accelerate.jit import kernel
 from pykeras3r._keras.accelerate.lookups import embeddings
 
 _MOST_STEPS = 1024  # that a row may lag behind
@@ -83,7 +83,7 @@ def _empty_slice(columns: int) -> tuple[Any, ...]:
     return tf.constant([0]), tf.constant([1]), tf.zeros([0, columns])
 
 
-@kernel
+@float_kernel
 def _coast_rows(state: Any, rates: np.ndarray, settings: Any, rows: np.ndarray) -> None:
     """The steps with a gradient of zero, up to the last of `rates`."""
     (weights, squares, means, taken), (beta_1, beta_2, _, epsilon) = state, settings
@@ -111,7 +111,7 @@ def _coast_rows(state: Any, rates: np.ndarray, settings: Any, rows: np.ndarray) 
         taken[row] = len(rates)
 
 
-@kernel
+@float_kernel
 def _step_rows(state: Any, rates: np.ndarray, settings: Any, ids: np.ndarray, parts: np.ndarray) -> None:
     """The last step, for the rows that have a gradient: the sum of their `parts`."""
     (weights, squares, means, taken), (beta_1, beta_2, under_root, epsilon) = state, settings

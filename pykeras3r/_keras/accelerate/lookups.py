@@ -12,8 +12,8 @@ import numpy as np
 import tensorflow as tf
 from keras import layers
 
+from pykeras3r._core.jit import float_kernel
 from pykeras3r._keras.accelerate.convolution import margins, plain_convolutions
-from pykeras3r._keras.accelerate.jit import kernel
 from pykeras3r._keras.network.graph import calls, input_readers, sources
 
 MANY_IDS = 2**12  # from which words repeat enough
@@ -93,7 +93,7 @@ def given_sums(sums: Any, convolution: Any, inputs: Any) -> Any:
     return convolution.activation(sums)
 
 
-@kernel
+@float_kernel
 def _add_rows(words: np.ndarray, table: np.ndarray, bias: np.ndarray, stride: int) -> np.ndarray:
     _, size, filters = table.shape
     sums = np.empty((len(words), (words.shape[1] - size) // stride + 1, filters), np.float32)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pykeras3r._core.jit import float_kernel
 from pykeras3r._keras.accelerate.cells import gru_back, gru_step, lstm_back, lstm_step
-from pykeras3r._keras.accelerate.jit import kernel
 
 _KEPT_NUMBERS = 2**25  # only the pages that a batch has touched take memory
 
@@ -85,7 +85,7 @@ def backward(
     return sum(d_x[1:], d_x[0]), np.hstack(d_weights), np.ones(len(d_gates), np.float32) @ d_gates
 
 
-@kernel
+@float_kernel
 def _forward(
     joined: np.ndarray,
     gates: np.ndarray,
@@ -115,7 +115,7 @@ def _forward(
                 lstm_step(sums[row], bias, c, new_c, new_h)
 
 
-@kernel
+@float_kernel
 def _backward(
     joined: np.ndarray,
     gates: np.ndarray,
