@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set, Sized
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,10 +17,13 @@ Texts: TypeAlias = pa.LargeStringArray
 
 CHUNK_BYTES = 2**20
 CHUNK_ROWS = 2**14
+_STEP_ROWS = 32
 
 
 class TextSource:
     """Something that hands over its texts piece by piece, as a Dataset does."""
+
+    batch_size: int | None
 
     def text_chunks(self) -> Iterator[Texts]:
         raise NotImplementedError
@@ -39,16 +42,24 @@ def count_ahead(source: Any) -> int | None:
     return len(source) if is_column else None
 
 
-def text_chunks(source: Any, argument: str = "x") -> Iterator[Texts]:
-    """The texts of any source, in order, in one or more pieces that fit the processor's cache."""
-    if is_tf_dataset(source):
-        elements = source.as_numpy_iterator()
-        parts = (np.ravel(np.asarray(e[0] if isinstance(e, tuple) else e, object)) for e in elements)
-        source = list(itertools.chain.from_iterable(parts))
+def text_chunks(
+    source: Any, argument: str = "x", steps: int | None = None, batch_size: int | None = None
+) -> Iterator[Texts]:
+    """The texts of any source, in order, in one or more pieces that fit the processor's cache.
+
+    With `steps`, only that many batches are read: the source's own, or else of `batch_size` texts.
+    """
+    size = batch_size or _STEP_ROWS
     if isinstance(source, TextSource):
-        columns = source.text_chunks()
+        columns = _first(source.text_chunks(), steps and steps * (source.batch_size or size))
+    elif is_tf_dataset(source):
+        elements = (e[0] if isinstance(e, tuple) else e for e in source.as_numpy_iterator())
+        columns = _streamed(elements, argument, steps, size)
+    elif isinstance(source, Iterable) and not isinstance(source, Sized):
+        columns = _streamed(iter(source), argument, steps, size)
     else:
-        columns = _slices(source, argument) if isinstance(source, list) else iter([_column(source, argument)])
+        whole = _slices(source, argument) if isinstance(source, list) else [_column(source, argument)]
+        columns = _first(whole, steps and steps * size)
     rows_before = 0
     for texts in columns:
         yield from _pieces(texts, rows_before)
@@ -107,6 +118,51 @@ def from_utf8(data: np.ndarray, offsets: np.ndarray) -> Texts:
 
 def is_missing(texts: Texts) -> np.ndarray:
     return texts.is_null().to_numpy(zero_copy_only=False) if texts.null_count else np.zeros(len(texts), bool)
+
+
+def _first(columns: Iterable[Texts], count: int | None) -> Iterator[Texts]:
+    for texts in columns:
+        yield texts[:count]
+        if count is not None and (count := count - len(texts)) <= 0:
+            return
+
+
+def _streamed(elements: Iterator[Any], argument: str, steps: int | None, size: int) -> Iterator[Texts]:
+    """Texts that come one by one or in batches, with or without labels, gathered a chunk at a time."""
+    first = list(itertools.islice(elements, 1))
+    if first and isinstance(first[0], tuple) and len(first[0]) == 2 and _are_texts(first[0]):
+        raise ArgumentError(
+            argument,
+            f"yields {describe(first[0])}, which may be two texts or a text and its label. "
+            "Yield single texts, or lists of texts.",
+        )
+    parts: Iterator[Any] = map(_without_labels, itertools.chain(first, elements))
+    if steps and first:
+        parts = itertools.islice(parts, steps if _is_batch(_without_labels(first[0])) else steps * size)
+    held: list[Any] = []
+    rows = length = 0
+    for part in parts:
+        for text in _column(part, argument, rows + len(held)).to_pylist() if _is_batch(part) else (part,):
+            held.append(text)
+            length += len(text) if isinstance(text, str | bytes) else 0
+        if length >= CHUNK_BYTES or len(held) >= CHUNK_ROWS:
+            yield _column(held, argument, rows)
+            held, rows, length = [], rows + len(held), 0
+    if held or not rows:
+        yield _column(held, argument, rows)
+
+
+def _without_labels(element: Any) -> Any:
+    has_labels = isinstance(element, tuple) and len(element) <= 3 and not _are_texts(element)
+    return native(element[0] if has_labels else element)
+
+
+def _are_texts(values: tuple[Any, ...]) -> bool:
+    return all(isinstance(value, str | bytes | None) for value in values)
+
+
+def _is_batch(part: Any) -> bool:
+    return not isinstance(part, str | bytes) and isinstance(part, Sized)
 
 
 def _slices(values: list[Any], argument: str) -> Iterator[Texts]:

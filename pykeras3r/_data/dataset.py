@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pykeras3r._core.checks import describe, listing
+from pykeras3r._core.console import printed
 from pykeras3r._core.errors import InputTypeError
 from pykeras3r._core.origins import Origin
 from pykeras3r._core.texts import Texts, TextSource
@@ -37,6 +38,7 @@ class Dataset(TextSource):
     padded: bool = False
     shuffle_seed: int | None = None  # set if training is to shuffle
     origins: tuple[set[Origin], ...] = field(default=())
+    cut_from: Dataset | None = None  # has the classes that these rows may lack
 
     @classmethod
     def of(cls, rows: Rows, **settings: Any) -> Dataset:
@@ -45,7 +47,7 @@ class Dataset(TextSource):
 
     def reading(self, read: Callable[[], Iterator[Rows]], known: Facts | None = None) -> Dataset:
         """A dataset with the same settings and other rows."""
-        return replace(self, read=read, known=known)
+        return replace(self, read=read, known=known, cut_from=None)
 
     def chunks(self) -> Iterator[Rows]:
         """One or more runs of rows."""
@@ -115,6 +117,20 @@ class Dataset(TextSource):
 
         return self.reading(read, Facts(len(positions), self.facts.class_names))
 
+    def between(self, start: int, stop: int) -> Dataset:
+        """The rows from `start` up to `stop`. Later ones are not read."""
+
+        def read() -> Iterator[Rows]:
+            before = 0
+            for rows in self.chunks():
+                yield self.numbered(rows[max(start - before, 0) : stop - before])
+                before += len(rows)
+                if before >= stop:
+                    return
+
+        known = self.known and self.known._replace(rows=len(range(self.known.rows)[start:stop]))
+        return replace(self, read=read, known=known, cut_from=self)
+
     @functools.cached_property
     def facts(self) -> Facts:
         if self.known:
@@ -134,6 +150,8 @@ class Dataset(TextSource):
     @property
     def class_names(self) -> list[Name] | None:
         """The names of the classes, in the order of their numbers."""
+        if self.cut_from and not self.known and not getattr(next(self.chunks()).y, "whole", True):
+            return self.cut_from.class_names
         names = self.facts.class_names
         return None if names is None else list(names)
 
@@ -162,6 +180,8 @@ class Dataset(TextSource):
             "shuffle_seed": self.shuffle_seed,
         }
         return functools.partial(Dataset.of, **settings), (self.collect(),)
+
+    __str__ = printed
 
     def __repr__(self) -> str:
         facts = self.known or self.__dict__.get("facts")

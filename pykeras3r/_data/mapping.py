@@ -124,7 +124,7 @@ def _stack(values: tuple[Any, ...]) -> Any:
 
 
 def _same_labels(before: Any, after: Any) -> bool:
-    if not (isinstance(before, Labels) and isinstance(after, Labels)) or before.are_numbers:
+    if not (isinstance(before, Labels) and isinstance(after, Labels)):
         return False
     return after.are_numbers and np.array_equal(
         before.numbers().ravel(), after.numbers().ravel(), equal_nan=True

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -12,11 +14,14 @@ from pykeras3r._core.checks import invalid, listing, whole
 from pykeras3r._core.errors import InputError
 from pykeras3r._core.ids import as_rows
 from pykeras3r._core.seeds import fresh_seed
-from pykeras3r._data.dataset import Dataset
+from pykeras3r._core.texts import is_tf_dataset
+from pykeras3r._data.dataset import Dataset, Facts
 from pykeras3r._data.labels import Labels, class_key, shared_names
 from pykeras3r._data.memory import DATASET, as_dataset
 from pykeras3r._data.rows import Rows
 from pykeras3r._pipe import verb
+
+_ALL = sys.maxsize
 
 
 @verb(DATASET)
@@ -98,7 +103,7 @@ def dataset_shuffle(
 
 @verb(DATASET)
 def dataset_take(dataset: Dataset, count: int) -> Dataset:
-    """Keep the first batches, or the first rows if the dataset has no batches.
+    """Keep the first batches, or the first rows if the dataset has no batches. The rest is not read.
 
     Args:
         dataset: A Dataset. If it is shuffled, the rows are a fixed random choice.
@@ -107,8 +112,11 @@ def dataset_take(dataset: Dataset, count: int) -> Dataset:
     Returns:
         A Dataset.
     """
-    source = as_dataset(dataset)
-    return source.select(_leading(source, count))
+    source = as_dataset(_tf_head(dataset, count) if is_tf_dataset(dataset) else dataset)
+    wanted = _rows_in(source, count)
+    return (
+        source.between(0, wanted) if source.shuffle_seed is None else source.select(_ranks(source) < wanted)
+    )
 
 
 @verb(DATASET)
@@ -123,7 +131,10 @@ def dataset_skip(dataset: Dataset, count: int) -> Dataset:
         A Dataset.
     """
     source = as_dataset(dataset)
-    return source.select(~_leading(source, count))
+    unwanted = _rows_in(source, count)
+    if source.shuffle_seed is None:
+        return source.between(unwanted, _ALL)
+    return source.select(_ranks(source) >= unwanted)
 
 
 @verb(DATASET)
@@ -139,7 +150,8 @@ def dataset_concatenate(dataset: Dataset, other: Dataset, *others: Dataset) -> D
         A Dataset.
     """
     parts = [as_dataset(part) for part in (dataset, other, *others)]
-    firsts = [rows for part in parts if len(rows := next(part.chunks()))]
+    heads = [next(part.chunks()) for part in parts]
+    firsts = list(filter(len, heads))
     labelled = [rows.y for rows in firsts if isinstance(rows.y, Labels)]
     if len({_are_numeric(labels) for labels in labelled}) > 1:
         raise InputError(
@@ -149,11 +161,24 @@ def dataset_concatenate(dataset: Dataset, other: Dataset, *others: Dataset) -> D
         )
     Rows.concatenate([rows[:1] for rows in firsts] or [Rows.of([])])  # refuses unlike columns now, not later
 
+    # Where each part's first rows know all its classes, no part is read to find those of the whole.
+    named = [head.y for head in heads if isinstance(head.y, Labels) and head.y.whole]
+    names = tuple(shared_names(named)) if len(named) == len(parts) else None
+    ordered = any(labels.ordered for labels in named)
+
     def read() -> Iterator[Rows]:
         for part in parts:
-            yield from map(Rows.as_part, part.chunks())
+            for rows in part.chunks():
+                y = rows.y
+                if names and isinstance(y, Labels) and y.whole and any(y.names == n.names for n in named):
+                    yield replace(rows, y=replace(y.recode(names), ordered=ordered))
+                else:
+                    yield rows.as_part()
 
-    joined = parts[0].reading(read)
+    counts = [part.known.rows for part in parts if part.known]
+    joined = parts[0].reading(
+        read, Facts(sum(counts), names) if names and len(counts) == len(parts) else None
+    )
     return replace(joined, origins=tuple(origin for part in parts for origin in part.origins))
 
 
@@ -171,12 +196,20 @@ def dataset_prefetch(dataset: Dataset, buffer_size: int | None = None) -> Datase
     return as_dataset(dataset)
 
 
-def _leading(dataset: Dataset, count: int) -> np.ndarray:
-    total = dataset.facts.rows
-    wanted = total if count == -1 else whole("count", count, 0) * (dataset.batch_size or 1)
-    if dataset.shuffle_seed is None:
-        return np.arange(total) < wanted
-    return np.random.default_rng(dataset.shuffle_seed).permutation(total) < wanted
+def _rows_in(dataset: Dataset, count: int) -> int:
+    return _ALL if count == -1 else min(whole("count", count, 0) * (dataset.batch_size or 1), _ALL)
+
+
+def _ranks(dataset: Dataset) -> np.ndarray:
+    """Each row's place in the shuffled order."""
+    return np.random.default_rng(dataset.shuffle_seed).permutation(dataset.facts.rows)
+
+
+def _tf_head(dataset: Any, count: int) -> Any:
+    """A `tf.data.Dataset` is read whole when it comes in, and may be endless."""
+    head = dataset.take(-1 if count == -1 else max(whole("count", count, 0), 1))
+    head.class_names = getattr(dataset, "class_names", None)
+    return head
 
 
 def _first_number(nested: Any) -> Any:
@@ -186,4 +219,4 @@ def _first_number(nested: Any) -> Any:
 
 
 def _are_numeric(labels: Labels) -> bool:
-    return all(class_key(name).lstrip("-").isdigit() for name in labels.names)
+    return all(re.fullmatch("-?[0-9]+", class_key(name)) for name in labels.names)

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from pykeras3r._core.checks import invalid, is_instance, listing, one_of, whole, whole_or_none
+from pykeras3r._core.checks import invalid, is_instance, listing, one_of, whole_or_none
 from pykeras3r._core.errors import ArgumentError, InputError
 from pykeras3r._core.ids import as_ids, as_rows
-from pykeras3r._core.texts import Texts, as_texts, text_chunks
+from pykeras3r._core.texts import as_texts, text_chunks
 from pykeras3r._pipe import Subject, layer_verb, verb
 from pykeras3r._text.cleaning import Cleaning
 from pykeras3r._text.options import Options
@@ -113,7 +113,7 @@ def adapt(
 
     Args:
         object: The vectorizer, which is changed.
-        data: Texts or a Dataset. Labels are ignored.
+        data: Texts, a Dataset, or a generator of texts or of batches. Labels are ignored.
         batch_size: With `steps`, the texts in a step, unless `data` has batches.
         steps: How many batches to read. By default, all.
 
@@ -130,10 +130,7 @@ def adapt(
 
         object.learn(*count_on_spark(object, data))
         return object
-    chunks = text_chunks(data, "data")
-    if steps is not None:
-        size = getattr(data, "batch_size", None) or whole_or_none("batch_size", batch_size) or 32
-        chunks = _first(chunks, whole("steps", steps) * size)
+    chunks = text_chunks(data, "data", whole_or_none("steps", steps), whole_or_none("batch_size", batch_size))
     object.learn(*object.count((texts.drop_null() for texts in chunks), object.candidates))
     return object
 
@@ -231,11 +228,3 @@ def decode_tokens(
 
 def _special_tokens(vectorizer: Vectorizer) -> list[str]:
     return ["", "[UNK]"][-vectorizer.options.reserved :]
-
-
-def _first(chunks: Iterable[Texts], count: int) -> Iterator[Texts]:
-    for texts in chunks:
-        yield texts[:count]
-        count -= len(texts)
-        if count <= 0:
-            return

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 
 import pykeras3r as k
 
@@ -50,6 +51,78 @@ def test_take_and_skip_share_out_the_rows(count, first_size, size, batches, shuf
     assert sorted(taken + skipped) == sorted(rows)
     assert shuffled or taken + skipped == rows
     assert [len(x) for x, _ in dataset] == [size] * (count // size) + [count % size] * bool(count % size)
+
+
+def counted(dataset, calls):
+    return dataset | k.dataset_map(lambda x, y: calls.append(1) or (x, y))
+
+
+CHAINS = {
+    "map": lambda first, second: first,
+    "filter": lambda first, second: first | k.dataset_filter(lambda x, y: x != "0"),
+    "skip": lambda first, second: first | k.dataset_skip(1),
+    "concatenate": k.dataset_concatenate,
+    "concatenate, map": lambda *parts: counted(k.dataset_concatenate(*parts), []),
+}
+
+
+@pytest.mark.parametrize("names", [["b", "c", "a"], [1, 2, 0]])
+@pytest.mark.parametrize("chain", CHAINS)
+def test_take_stops_early_and_keeps_the_classes(chain, names):
+    calls, texts = [], list(map(str, range(100)))
+    parts = [
+        counted(k.text_dataset(texts, [names[0]] * 99 + [last], batch_size=2), calls) for last in names[1:]
+    ]
+    whole = CHAINS[chain](*parts)
+    head = whole | k.dataset_take(1)
+    ((x, y),), class_names = list(head), head.class_names
+    assert len(calls) < 12
+    expected = next(iter(whole))
+    assert (x.tolist(), y.tolist(), class_names) == (*map(list, expected), whole.class_names)
+
+
+@pytest.mark.parametrize("relabel", [lambda x: np.where(x < "c", "low", "high"), lambda x: (x < "c") * 1])
+def test_a_part_has_the_classes_that_a_function_gave_the_whole(letters, relabel):
+    whole = letters | k.dataset_map(lambda x, y: (x, relabel(x)))
+    head, rest = whole | k.dataset_take(1), whole | k.dataset_skip(1)
+    assert head.class_names == rest.class_names == whole.class_names
+    assert [y.tolist() for _, y in [*head, *rest]] == [[1, 1], [0, 0], [0]]
+
+
+def test_joined_parts_keep_the_order_of_given_classes():
+    given = k.text_dataset(["b"], pd.Categorical(["z"], ["z", "a"]))
+    joined = k.dataset_concatenate(counted(k.text_dataset(["a"], ["m"], batch_size=1), []), given)
+    assert (joined | k.dataset_take(1)).class_names == joined.class_names == ["m", "z", "a"]
+
+
+def test_take_leaves_later_files_unread(tmp_path):
+    paths = [tmp_path / "first.txt", tmp_path / "second.txt"]
+    for path in paths:
+        path.write_text("a\n" + "b" * 2**23 + "\nc\n")
+    lines = k.text_line_dataset(paths)
+    paths[1].unlink()
+    assert list(lines | k.dataset_take(1)) == ["a"]
+
+
+@pytest.mark.parametrize("x", [TEXTS, [[1], [2, 3], [4], [5], [6]], np.eye(5), sparse.eye(5)])
+def test_minus_one_is_all(x):
+    dataset = k.tensor_slices_dataset(x)
+    parts = [dataset | k.dataset_take(-1), dataset | k.dataset_skip(-1), dataset | k.dataset_skip(2)]
+    assert [len(part.collect()) for part in parts] == list(map(len, parts)) == [5, 0, 3]
+
+
+@pytest.mark.usefixtures("keras")
+def test_take_from_a_repeated_tensorflow_dataset(letters):
+    import tensorflow as tf
+
+    def refuse_to_go_far(at, element):
+        with tf.control_dependencies([tf.debugging.assert_less(at, np.int64(50))]):
+            return tf.identity(element[0]), element[1]
+
+    endless = k.as_tf_dataset(letters).repeat().enumerate().map(refuse_to_go_far)
+    endless.class_names = letters.class_names
+    head = endless | k.dataset_take(1)
+    assert (pairs(head), head.class_names) == ([("a", "y"), ("b", "x")], ["x", "y", "z"])
 
 
 def test_a_shuffled_dataset_has_one_order_and_mixed_parts():
