@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pykeras3r._core.console import is_watched, printable
+from pykeras3r._core.console import is_terminal, is_watched, printable, printed
 
 _FOR, _AGAINST = (0, 114, 178), (213, 94, 0)  # blue and orange, which colour-blind readers tell apart
 _FAINTEST = 0.1
@@ -54,9 +54,11 @@ class Explanation(pd.DataFrame):
             f"<p><b>{_html_text(p.heading)}</b><br>{p.painted(_html_text, _mark)}</p>" for p in self.passages
         )
 
+    __str__ = printed
+
     def __repr__(self) -> str:
         table = "\n".join(map(printable, super().__repr__().split("\n")))
-        on_terminal = is_watched() and sys.stdout.isatty()
+        on_terminal = is_watched() and is_terminal(sys.stdout)
         return f"{self.highlighted()}\n\n{table}" if on_terminal and self._is_short() else table
 
     def _repr_html_(self) -> str | None:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import contextlib
+import io
+import os
 import sys
 import threading
 import time
 import unicodedata
 import warnings
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TextIO
 
 watched: bool | None = None
 """Set by a host that knows better than `isatty`, such as an R console."""
@@ -19,7 +21,14 @@ _bar = threading.Lock()
 
 
 def is_watched() -> bool:
-    return sys.stderr is not None and sys.stderr.isatty() if watched is None else watched
+    return is_terminal(sys.stderr) if watched is None else watched
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    try:
+        return stream is not None and stream.isatty()
+    except (AttributeError, ValueError):  # it only has `write`, or it is closed
+        return False
 
 
 @contextlib.contextmanager
@@ -35,7 +44,33 @@ def silenced(wanted: bool = True) -> Iterator[None]:
 
 def note(message: str) -> None:
     """Say in one line what was found or chosen."""
-    print(printable(message))
+    show(printable(message))
+
+
+def show(text: str) -> None:
+    """Print, whatever standard output can take. Work is never lost for want of a reader."""
+    with contextlib.suppress(OSError, ValueError):
+        print(_encodable(text, sys.stdout))
+
+
+def printed(self: object) -> str:
+    """A `__str__` that `print` can always write. `repr` stays exact."""
+    return _encodable(repr(self), sys.stdout)
+
+
+def _encodable(text: str, stream: TextIO | None) -> str:
+    encoding = getattr(stream, "encoding", None) or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def make_streams_lenient() -> None:
+    """Let every `print` succeed. Only for the command, which owns its process."""
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None or stream.closed:
+            setattr(sys, name, stream := open(os.devnull, "w"))  # noqa: PTH123, SIM115
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
 
 
 def warn(message: str) -> None:
@@ -63,7 +98,7 @@ def progress(description: str, total: int | None = None, show: bool = True) -> I
         done += amount
         if time.monotonic() >= due:
             bar = bar or _start_bar(description, total)
-            bar.update(bar.task_ids[0], completed=done, status=status, refresh=True)
+            bar.update(bar.task_ids[0], completed=done, status=_encodable(status, sys.stderr), refresh=True)
             due = time.monotonic() + 0.1
 
     try:
@@ -86,8 +121,9 @@ def _start_bar(description: str, total: int | None) -> Any:
         rich.TextColumn("{task.fields[status]}", markup=False),
         console=Console(stderr=True, force_terminal=True),
         transient=True,
+        redirect_stdout=bool(watched) or is_terminal(sys.stdout),  # what is printed to a file stays there
         auto_refresh=False,  # R's console may only be written from the calling thread
     )
-    bar.add_task(printable(description), total=total, status="")
+    bar.add_task(_encodable(printable(description), sys.stderr), total=total, status="")
     bar.start()
     return bar

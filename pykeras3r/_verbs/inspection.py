@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from pykeras3r._core.checks import listing
-from pykeras3r._core.console import printable
+from pykeras3r._core.console import printable, show
 from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import verb
@@ -31,7 +31,7 @@ def summary(object: TextModel) -> None:
     Args:
         object: A model.
     """
-    print(summary_text(as_model(object)))
+    show(summary_text(as_model(object)))
 
 
 @verb(MODEL)
