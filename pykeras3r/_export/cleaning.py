@@ -13,7 +13,7 @@ from pykeras3r._core.errors import InputError
 from pykeras3r._export import unicode as unicode_ops
 from pykeras3r._text.characters import PUNCTUATION, character_flags
 from pykeras3r._text.cleaning import Cleaning
-from pykeras3r._text.operations import HTML_MARKUP
+from pykeras3r._text.operations import HTML_MARKUP, matches_inside_characters
 
 _CUT = b"\xff"  # a byte that UTF-8 never holds
 _NUMBER_DIGITS = 8  # more than any code point has
@@ -46,6 +46,15 @@ def _strip_punctuation(texts: tf.Tensor, unicode: bool) -> tf.Tensor:
     return tf.strings.regex_replace(texts, flagged(character_flags(unicode), PUNCTUATION), "")
 
 
+def _replace(texts: tf.Tensor, pattern: str, replacement: str) -> tf.Tensor:
+    texts = tf.strings.regex_replace(texts, pattern, replacement)
+    return _whole_characters(texts) if matches_inside_characters(pattern) else texts
+
+
+def _whole_characters(texts: tf.Tensor) -> tf.Tensor:
+    return tf.strings.unicode_transcode(texts, "UTF-8", "UTF-8", errors="ignore")
+
+
 def _strip_accents(texts: tf.Tensor) -> tf.Tensor:
     return unicode_ops.nfc(tf.strings.regex_replace(unicode_ops.nfd(texts), r"[\x{300}-\x{36F}]", ""))
 
@@ -55,8 +64,7 @@ def _slice_characters(texts: tf.Tensor, start: int, stop: int | None) -> tf.Tens
 
 
 def _slice_bytes(texts: tf.Tensor, start: int, stop: int | None) -> tf.Tensor:
-    cut = tf.strings.reduce_join(tf.strings.bytes_split(texts)[:, start:stop], 1)
-    return tf.strings.unicode_transcode(cut, "UTF-8", "UTF-8", errors="ignore")
+    return _whole_characters(tf.strings.reduce_join(tf.strings.bytes_split(texts)[:, start:stop], 1))
 
 
 def _strip_html(texts: tf.Tensor) -> tf.Tensor:
@@ -100,7 +108,7 @@ def _numbered(entities: tf.Tensor) -> tf.Tensor:
 _STEPS: dict[str, Callable[..., tf.Tensor]] = {
     "lower": _lower,
     "strip_punctuation": _strip_punctuation,
-    "replace": lambda texts, pattern, replacement: tf.strings.regex_replace(texts, pattern, replacement),
+    "replace": _replace,
     "strip_html": _strip_html,
     "strip_accents": _strip_accents,
     "strip_space": tf.strings.strip,

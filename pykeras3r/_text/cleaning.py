@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import re
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Concatenate, ParamSpec, Protocol, cast, overload
 
@@ -12,7 +13,8 @@ import numpy as np
 import pyarrow as pa
 
 from pykeras3r._core.checks import describe, invalid, is_instance, one_of, whole
-from pykeras3r._core.errors import ArgumentError
+from pykeras3r._core.console import printed
+from pykeras3r._core.errors import ArgumentError, InputTypeError
 from pykeras3r._core.texts import Texts, as_texts
 from pykeras3r._pipe import Step
 from pykeras3r._text.operations import OPERATIONS
@@ -44,17 +46,27 @@ class Cleaning(Step[Any]):
         if isinstance(subject, Cleaning):
             return Cleaning(subject.steps + self.steps)
         if is_instance(subject, "tensorflow", "__internal__.SymbolicTensor"):
-            from pykeras3r._text.tracing import mark
-
-            return mark(subject, self)
+            return self._marked(subject)
         cleaned = self.run(as_texts(subject)).to_numpy(zero_copy_only=False)
         return cleaned[0] if isinstance(subject, str) else cleaned
+
+    def _marked(self, tensor: Any) -> Any:
+        """Stand in for these steps inside a graph that `tracing.py` reads."""
+        if not hasattr(tensor.graph, "cleanings"):
+            raise InputTypeError(
+                "text_*() steps do not run inside TensorFlow graphs. Pass them as `standardize`."
+            )
+        marked = sys.modules["tensorflow"].identity(tensor)
+        tensor.graph.cleanings[marked.op.name] = self
+        return marked
 
     def __or__(self, other: Any) -> Any:
         return other(self) if isinstance(other, Cleaning) else super().__or__(other)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Cleaning) and self.steps == other.steps
+
+    __str__ = printed
 
     def __repr__(self) -> str:
         calls = (f"{name}({', '.join(map(repr, rest))})" for name, *rest in map(dict.values, self.steps))
@@ -184,4 +196,4 @@ def text_truncate(x: Any, max_length: int) -> Any:
     Returns:
         The cleaned texts, or the steps.
     """
-    return step("slice_characters", start=0, stop=whole("max_length", max_length))(x)
+    return step("slice_characters", start=0, stop=whole("max_length", max_length, 1, sys.maxsize))(x)

@@ -24,6 +24,7 @@ HTML_MARKUP = (
 _ACCENTS = dict.fromkeys(range(0x300, 0x370))
 _LONGEST_RUN = 256
 _SIGNS = re.compile(rf"[^\w\s\0-\x7f]{{1,{_LONGEST_RUN}}}")
+_LONG_NUMBER = re.compile(r"&#(?=[0-9]{9})0*([0-9]{1,8})[0-9]*")
 _SPECIAL = re.compile(r"[\\^$.|?*+()\[\]{}]")
 _ASCII_CLASS = re.compile(r"\[(?!\^)(?:\[:[a-z]+:\]|\\[^0-9A-Za-z]|\\[dswnrt]|[^\\\]])+\]")
 
@@ -48,12 +49,21 @@ def replace(texts: Texts, pattern: str, replacement: str) -> Texts:
             return pc.replace_substring(texts, pattern, replacement)
         if len(replacement.encode()) <= 1 and pattern.isascii() and _ASCII_CLASS.fullmatch(pattern):
             return _replace_flagged(texts, _members(pattern), 1, replacement)
-    return pc.replace_substring_regex(texts, pattern, replacement)
+    replaced = pc.replace_substring_regex(texts, pattern, replacement)
+    if not matches_inside_characters(pattern):
+        return replaced
+    rows = replaced.cast(pa.large_binary()).to_pylist()
+    return pa.array([None if row is None else row.decode(errors="ignore") for row in rows], texts.type)
+
+
+def matches_inside_characters(pattern: str) -> bool:
+    """Whether RE2 may match between a character's bytes. A character that is broken so is left out."""
+    return r"\B" in pattern or r"\C" in pattern
 
 
 def strip_html(texts: Texts) -> Texts:
     texts = pc.replace_substring_regex(texts, HTML_MARKUP, " ")
-    return _where(pc.match_substring(texts, "&"), texts, html.unescape)
+    return _where(pc.match_substring(texts, "&"), texts, _unescape)
 
 
 def strip_accents(texts: Texts) -> Texts:
@@ -84,6 +94,11 @@ OPERATIONS: dict[str, Callable[..., Texts]] = {
     "slice_characters": slice_characters,
     "slice_bytes": slice_bytes,
 }
+
+
+def _unescape(text: str) -> str:
+    """Python refuses to read a number of thousands of digits. Eight are already past every character."""
+    return html.unescape(_LONG_NUMBER.sub(r"&#\1", text))
 
 
 def _in_form(form: Any, text: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pykeras3r._core.checks import describe, one_of
-from pykeras3r._core.errors import ArgumentError, InputTypeError
+from pykeras3r._core.errors import ArgumentError
 from pykeras3r._core.texts import as_texts, native
 from pykeras3r._text.cleaning import Cleaning, step
 
@@ -66,17 +66,6 @@ def _trace(function: Callable[[Any], Any]) -> Cleaning:
     if results != cleaning.run(as_texts(_PROBES)).to_pylist():
         raise Untraceable("it treats real texts differently from the steps that it was traced to")
     return cleaning
-
-
-def mark(tensor: Any, cleaning: Cleaning) -> Any:
-    """Stand in for `text_*` steps inside a graph that is being traced."""
-    if not hasattr(tensor.graph, "cleanings"):
-        raise InputTypeError(
-            "text_*() steps do not run inside TensorFlow graphs. Pass them as `standardize`."
-        )
-    marked = sys.modules["tensorflow"].identity(tensor)
-    tensor.graph.cleanings[marked.op.name] = cleaning
-    return marked
 
 
 def _trace_graph(function: Callable[[Any], Any]) -> Cleaning:

@@ -64,6 +64,12 @@ STEPS = {
 }
 
 
+@pytest.mark.parametrize("steps", [k.text_strip_html(), k.text_replace(r"\B", "_")], ids=repr)
+def test_texts_that_python_or_arrow_would_refuse(steps):
+    texts = ["&#" + "7" * 5000, "&#" + "0" * 5000 + "65;", "&#" + "0" * 5000, "&#x" + "f" * 5000, "aéb 好😀"]
+    assert decoded(traced(lambda texts: cleaning.clean(texts, steps, True))(texts)) == steps(texts).tolist()
+
+
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_each_cleaning_step(name):
     steps = type(k.text_lower())([{"step": name, **STEPS[name]}])

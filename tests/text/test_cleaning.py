@@ -28,6 +28,16 @@ def test_each_step(step, text, expected):
     assert step(text) == expected
 
 
+def test_a_number_of_any_length_is_an_entity():
+    texts = ["a &#" + "7" * 5000 + " b", "&#" + "0" * 5000 + "65;x", "&#" + "0" * 5000, "&#000128512;"]
+    assert k.text_strip_html(texts).tolist() == ["a \ufffd b", "Ax", "\ufffd", "😀"]
+
+
+def test_a_match_inside_a_character_leaves_valid_text():
+    assert k.text_replace(["abc", "aéb", None], r"\B", "_").tolist() == ["a_b_c", "a_b", None]
+    assert k.text_replace("é #a", r"\B#", "") == "é a"
+
+
 def test_steps_are_data_however_they_are_joined():
     piped = k.text_lower() | k.text_replace("a", "b")
     assert k.text_replace(k.text_lower(), "a", "b") == piped
