@@ -60,6 +60,14 @@ def test_the_download_keeps_only_reviews_and_happens_once(cache, served):
     assert len(k.to_pandas(k.text_dataset_imdb("test", url=url))) == 2
 
 
+def test_a_cache_that_cannot_be_written_gives_way_to_a_temporary_folder(cache, served):
+    folder, url = served
+    cache.parent.touch()
+    train = k.text_dataset_imdb("train", url=url)
+    (folder / "imdb.tar.gz").unlink()
+    assert len(k.to_pandas(train)) == len(k.to_pandas(k.text_dataset_imdb("test", url=url))) == 2
+
+
 @pytest.mark.parametrize("damage", [lambda data: data[:-40], lambda data: b"<html>", None])
 def test_a_failed_download_leaves_nothing_behind(cache, served, damage):
     folder, url = served

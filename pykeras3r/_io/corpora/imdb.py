@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import functools
 import hashlib
 import os
 import re
@@ -60,8 +62,27 @@ def find_imdb(download: bool = True, url: str = PUBLISHER) -> Path:
             return folder
     if not download:
         raise MissingFileError(f"IMDB is neither in PYKERAS3R_DATA nor in {cached}. Pass `download=True`.")
-    _fetch(url, cached)
-    return cached
+    folder = _writable(cached.parent) / _FOLDER
+    if not _is_whole(folder):
+        _fetch(url, folder)
+    return folder
+
+
+def _writable(cache: Path) -> Path:
+    """The cache, or where that cannot be written, a folder that lasts as long as the process."""
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=cache):
+            return cache
+    except OSError:
+        return Path(_stand_in(cache).name)
+
+
+@functools.cache
+def _stand_in(cache: Path) -> tempfile.TemporaryDirectory[str]:
+    folder = tempfile.TemporaryDirectory(prefix=f"{cache.name}-")
+    atexit.register(folder.cleanup)
+    return folder
 
 
 def _is_whole(folder: Path) -> bool:
@@ -75,7 +96,6 @@ def _fetch(url: str, folder: Path) -> None:
     import zlib
 
     note(f"Downloading IMDB from {url} into {folder}.")
-    folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".download-") as name:
         draft = Path(name)
         try:
