@@ -12,7 +12,7 @@ adapt(object, data, ..., batch_size = NULL, steps = NULL)
 }
 \arguments{
 \item{object}{The vectorizer, which is changed.}
-\item{data}{Texts or a Dataset. Labels are ignored.}
+\item{data}{Texts, a Dataset, or a generator of texts or of batches. Labels are ignored.}
 \item{...}{Not used. The arguments that follow must be named.}
 \item{batch_size}{With \code{steps}, the texts in a step, unless \code{data} has batches.}
 \item{steps}{How many batches to read. By default, all.}

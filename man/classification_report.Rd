@@ -16,7 +16,7 @@ classification_report(object, x, y = NULL)
 \item{y}{The labels, unless \code{x} has them. They are matched to the model's classes by name.}
 }
 \value{
-A data frame with a row for each class: \code{label}, \code{precision}, \code{recall}, \code{f1}, \code{support} (the texts that have the label) and \code{predicted} (those that were given it). The scores of a class that has neither are missing. It prints with its averages, and \code{plot} draws it.
+A data frame with a row for each class: \code{label}, \code{precision}, \code{recall}, \code{f1}, \code{support} (the texts that have the label) and \code{predicted} (those that were given it). The scores of a class that has neither are missing. With all its rows it prints with its averages. \code{plot} draws it.
 }
 \examples{
 c(train, test) \%<-\% split_dataset(text_dataset_sample(), right_size = 0.2, shuffle = TRUE)

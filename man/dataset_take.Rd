@@ -5,7 +5,7 @@
 Keep the first batches, or the first rows if the dataset has no batches
 }
 \description{
-Keep the first batches, or the first rows if the dataset has no batches.
+Keep the first batches, or the first rows if the dataset has no batches. The rest is not read.
 }
 \usage{
 dataset_take(dataset, count)

@@ -198,7 +198,10 @@ def _corpus(report: pd.DataFrame, metrics: Any) -> Chart:
             panels.append(_class_bars(title, shown["texts"], "{:,.0f}", max(shown["texts"].max(), 1)))
             names = short_names(shown["label"])
         else:
-            title = "Texts by length in tokens" if name == "tokens" else "Texts by % of unknown tokens"
+            # These are of the whole corpus, whichever rows of the report were chosen.
+            title = (
+                "All texts by length in tokens" if name == "tokens" else "All texts by % of unknown tokens"
+            )
             panels.append(_histogram(title, **histograms[name]))
     return _bar_chart(panels, names, "", 3.1, 3.2)
 

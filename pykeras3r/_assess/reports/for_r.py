@@ -34,7 +34,7 @@ def chart(
 
 
 def _report(table: pa.Table, rows: Sequence[str] | None, details: Mapping[str, Any] | None) -> Report:
-    frame, details = table.to_pandas(), {"kind": "", **(details or {})}
+    frame, details = table.to_pandas(), {"kind": "", "class_count": None, **(details or {})}
     if details["kind"] == "confusion_matrix":
         frame = frame.set_axis(rows).rename_axis(index="label", columns="predicted")
     return as_report(frame, **details)

@@ -67,7 +67,7 @@ def classification_report(object: TextModel, x: Any, y: Any = None) -> pd.DataFr
     Returns:
         A data frame with a row for each class: `label`, `precision`, `recall`, `f1`, `support` (the texts
         that have the label) and `predicted` (those that were given it). The scores of a class that has
-        neither are missing. It prints with its averages, and `plot` draws it.
+        neither are missing. With all its rows it prints with its averages. `plot` draws it.
     """
     import pandas as pd
 
@@ -85,7 +85,7 @@ def classification_report(object: TextModel, x: Any, y: Any = None) -> pd.DataFr
         "support": support,
         "predicted": predicted,
     }
-    return as_report(pd.DataFrame(columns), "classification_report")
+    return as_report(pd.DataFrame(columns), "classification_report", class_count=len(truth.names))
 
 
 def _truth_and_answers(model: TextModel, x: Any, y: Any) -> tuple[Labels, np.ndarray]:

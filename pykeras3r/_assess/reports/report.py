@@ -11,7 +11,7 @@ import pandas as pd
 from rich.cells import cell_len
 
 from pykeras3r._core.checks import describe
-from pykeras3r._core.console import printable
+from pykeras3r._core.console import printable, printed
 from pykeras3r._core.errors import InputTypeError
 
 _NAME_LENGTH = 48
@@ -27,6 +27,8 @@ _NEEDED_COLUMNS = {
 
 class Report(pd.DataFrame):
     """Prints for reading. What is derived from it is a plain frame, whose `attrs` still let it be plotted."""
+
+    __str__ = printed
 
     def __repr__(self) -> str:
         table, footer = _for_reading(self)
@@ -93,7 +95,12 @@ def _for_reading(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     if kind == "confusion_matrix":
         return _matrix(frame) if len(frame.columns) <= _MOST_COLUMNS else _commonest_confusions(frame)
     table = _as_strings(frame.set_index("label").rename_axis(None) if kind else frame)
-    return table, _averages(frame) if kind == "classification_report" else []
+    return table, _averages(frame) if kind == "classification_report" and _has_every_class(frame) else []
+
+
+def _has_every_class(report: pd.DataFrame) -> bool:
+    """Averages of chosen rows would pass for the model's. An older pickle has no count."""
+    return report["label"].is_unique and len(report) == report.attrs.get("class_count", len(report))
 
 
 def _as_strings(frame: pd.DataFrame) -> pd.DataFrame:

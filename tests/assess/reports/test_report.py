@@ -37,6 +37,16 @@ def test_a_large_matrix_prints_its_confusions(many):
     assert "130 x 130" in footer
 
 
+@pytest.mark.filterwarnings("ignore:The inplace keyword")
+def test_only_a_whole_report_shows_averages(pets):
+    report = k.classification_report(*pets)
+    assert "micro average: precision 0.750" in repr(report) and "micro average" in report._repr_html_()
+    worst = report.head(1)
+    report.drop(report.index[1:], inplace=True)
+    for part in (worst, report):
+        assert "average" not in repr(part) + part._repr_html_()
+
+
 def test_a_changed_report_still_prints(pets):
     report = k.classification_report(*pets)
     report["note"] = [["a", "list"], None, "text"]
