@@ -1,15 +1,23 @@
-"""Finding the rows that are copies of each other."""
+"""Finding the rows that are copies or near-copies of each other.
+
+Groups are numbered by their first row, so they are the same in every process.
+"""
 
 from __future__ import annotations
 
 import numpy as np
 
 from pykeras3r._core.ids import as_rows
+from pykeras3r._core.texts import text_chunks
+from pykeras3r._core.threads import in_parallel
+from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.rows import Rows, is_sparse
 
+_TEMPLATE_TEXTS = 10
 
-def sketch(rows: Rows) -> np.ndarray:
-    """A row of numbers for each row, the same for copies."""
+
+def fingerprints(rows: Rows) -> np.ndarray:
+    """A number for each row, the same for exact copies within one process."""
     x = rows.x
     if rows.has_texts:
         keys = [text and text.strip() for text in x.to_pylist()]
@@ -19,4 +27,66 @@ def sketch(rows: Rows) -> np.ndarray:
     else:
         flat = x.reshape(len(x), -1) if isinstance(x, np.ndarray) else x
         keys = [row.tobytes() for row in as_rows(flat, "x").without_padding().rows()]
-    return np.fromiter(map(hash, keys), np.int64, len(keys))[:, None]
+    return np.fromiter(map(hash, keys), np.int64, len(keys))
+
+
+def sketch(rows: Rows) -> np.ndarray:
+    """A small record for each row, from which its copies are found. Rows of numbers have only exact ones."""
+    from pykeras3r._text.sketching import SKETCH, sketch_texts
+
+    if rows.has_texts:
+        return np.concatenate(list(in_parallel(sketch_texts, text_chunks(rows.x))))
+    sketches = np.zeros(len(rows), SKETCH)
+    sketches["letters"] = sketches["words"] = fingerprints(rows).view(np.uint64)
+    return sketches
+
+
+def sketch_dataset(dataset: Dataset) -> np.ndarray:
+    return np.concatenate([sketch(rows) for rows in dataset.pieces()])
+
+
+def copy_groups(sketches: np.ndarray) -> np.ndarray:
+    """For each row, the first row among its copies and near-copies."""
+    from pykeras3r._data.resemblance import leaders
+
+    _, first, wording = np.unique(sketches["words"], return_index=True, return_inverse=True)
+    # In the order of the rows, as the hashes of numbers differ from process to process.
+    distinct = np.sort(first)
+    leader = np.empty(len(sketches), np.int64)
+    leader[distinct] = leaders(sketches[distinct])
+    links = leader[first[wording]], _first_equal(sketches["letters"])
+    groups = np.arange(len(sketches))
+    while True:
+        before = groups
+        for link in links:
+            least = np.full(len(groups), len(groups))
+            np.minimum.at(least, link, groups)
+            groups = least[link]
+        if np.array_equal(groups, before):
+            return groups
+
+
+def split_groups(sketches: np.ndarray, strata: np.ndarray, parts: int = 2) -> np.ndarray:
+    """As `copy_groups`, with templates taken apart, so that the rows can be split into `parts`.
+
+    A template's many texts are all that a class has, or are of several classes: what differs in them counts.
+    """
+    groups, letters = copy_groups(sketches), _first_equal(sketches["letters"])
+    distinct = np.flatnonzero(letters == np.arange(len(letters)))
+    _, strata, class_sizes = np.unique(strata[distinct], return_inverse=True, return_counts=True)
+    classes = len(class_sizes)
+    for finer in (_first_equal(sketches["words"])[letters], letters):
+        cells, sizes = np.unique(groups[distinct] * classes + strata, return_counts=True)
+        group, stratum = np.divmod(cells, classes)
+        commonest = np.zeros(len(groups), np.int64)
+        np.maximum.at(commonest, group, sizes)
+        is_template = np.bincount(group, sizes, len(groups)) - commonest >= _TEMPLATE_TEXTS
+        is_template[group[(sizes == class_sizes[stratum]) & (sizes >= _TEMPLATE_TEXTS)]] = True
+        are_too_few = np.count_nonzero(commonest) < max(parts, classes + 1)
+        groups = np.where(is_template[groups] | are_too_few, finer, groups)
+    return groups
+
+
+def _first_equal(keys: np.ndarray) -> np.ndarray:
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return first[inverse]

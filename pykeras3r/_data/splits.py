@@ -9,13 +9,12 @@ import numpy as np
 from pykeras3r._core.checks import invalid, share, whole
 from pykeras3r._core.console import warn
 from pykeras3r._core.errors import InputError
-from pykeras3r._core.ids import as_rows
 from pykeras3r._core.seeds import fresh_seed
+from pykeras3r._data.copies import sketch_dataset, split_groups
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.label_input import as_labels
 from pykeras3r._data.labels import Labels
 from pykeras3r._data.memory import DATASET, as_dataset
-from pykeras3r._data.rows import Rows, is_sparse
 from pykeras3r._pipe import verb
 
 
@@ -29,7 +28,9 @@ def split_dataset(
     *,
     stratify: Any = True,
 ) -> tuple[Dataset, Dataset]:
-    """Split a dataset in two. Copies of a text stay on one side, and a class's only example on the left.
+    """Split a dataset in two.
+
+    The copies and near-copies of a text stay on one side, and a class's only example on the left.
 
     Args:
         dataset: A Dataset.
@@ -43,8 +44,8 @@ def split_dataset(
         The two datasets.
     """
     source = as_dataset(dataset)
-    copies = np.concatenate([fingerprints(rows) for rows in source.chunks()])
-    total = len(copies)
+    sketches = sketch_dataset(source)
+    total = len(sketches)
     left, right = _rows_for("left_size", left_size, total), _rows_for("right_size", right_size, total)
     if left is None and right is None:
         raise InputError("Give `left_size` or `right_size`, such as `right_size=0.2`.")
@@ -54,12 +55,13 @@ def split_dataset(
     left -= left + right == total + 1 and (left_size or 1) < 1
     if min(left, right) < 1 or left + right > total:
         raise InputError(f"{total:,} rows cannot be split into {left:,} and {right:,}. Change the sizes.")
+    classes = strata_of(source.labels(), total)
     if stratify is None or isinstance(stratify, bool):
-        strata = strata_of(source.labels() if stratify else None, total)
+        strata = classes if stratify else np.zeros(total, int)
     elif len(strata := strata_of(as_labels(stratify, "stratify"), total)) != total:
         raise invalid("stratify", f"true, false, or {total:,} values, one for each row", stratify)
     seed = fresh_seed(seed) if shuffle else source.shuffle_seed
-    on_right = hold_out(right, strata, copies, seed)
+    on_right = hold_out(right, strata, split_groups(sketches, classes), seed)
     on_left = ~on_right
     if unused := total - left - right:
         on_left[on_left] = ~hold_out(unused, strata[on_left], None, seed)
@@ -76,7 +78,6 @@ def hold_out(count: int, strata: np.ndarray, copies: np.ndarray | None, seed: in
     _, first, group_of, sizes = np.unique(
         each_alone if copies is None else copies, return_index=True, return_inverse=True, return_counts=True
     )
-    # By first row, since the fingerprints of texts differ from process to process.
     order = np.argsort(-first)
     order = order if seed is None else rng.permutation(order)
     order = order[np.argsort(strata[first[order]], kind="stable")]
@@ -106,20 +107,6 @@ def strata_of(labels: Any, total: int) -> np.ndarray:
         return labels.codes
     rarest_first = np.argsort(labels.counts(), kind="stable")
     return np.where((labels.codes > 0).any(1), (labels.codes[:, rarest_first] > 0).argmax(1), -1)
-
-
-def fingerprints(rows: Rows) -> np.ndarray:
-    """A number for each row, the same for copies."""
-    x = rows.x
-    if rows.has_texts:
-        keys = [text and text.strip() for text in x.to_pylist()]
-    elif is_sparse(x):
-        spans = map(slice, x.indptr[:-1], x.indptr[1:])
-        keys = [(x.indices[span].tobytes(), x.data[span].tobytes()) for span in spans]
-    else:
-        flat = x.reshape(len(x), -1) if isinstance(x, np.ndarray) else x
-        keys = [row.tobytes() for row in as_rows(flat, "x").without_padding().rows()]
-    return np.fromiter(map(hash, keys), np.int64, len(keys))
 
 
 def _quotas(count: int, sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:

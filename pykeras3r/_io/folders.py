@@ -20,6 +20,7 @@ from pykeras3r._core.errors import ArgumentError, InputError, MissingFileError
 from pykeras3r._core.origins import Files
 from pykeras3r._core.seeds import steady_seed
 from pykeras3r._core.texts import CHUNK_BYTES, CHUNK_ROWS, as_texts
+from pykeras3r._data.copies import sketch_dataset, split_groups
 from pykeras3r._data.dataset import Dataset, Facts
 from pykeras3r._data.label_input import as_labels
 from pykeras3r._data.labels import Labels, merge_names
@@ -99,7 +100,8 @@ def text_dataset_from_directory(
     if not validation_split:
         return dataset(order)
     count = int(share("validation_split", validation_split) * len(paths))
-    held = hold_out(count, strata_of(y, len(paths)), None, seed)[order]
+    strata, sketches = strata_of(y, len(paths)), sketch_dataset(dataset(np.arange(len(paths))))
+    held = hold_out(count, strata, split_groups(sketches, strata), seed)[order]
     if not held.any():
         raise invalid(
             "validation_split", f"large enough to hold out one of {len(paths)} files", validation_split
