@@ -5,7 +5,9 @@
 Split a dataset in two
 }
 \description{
-Split a dataset in two. Copies of a text stay on one side, and a class's only example on the left.
+Split a dataset in two.
+
+The copies and near-copies of a text stay on one side, and a class's only example on the left.
 }
 \usage{
 split_dataset(

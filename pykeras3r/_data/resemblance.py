@@ -17,7 +17,7 @@ _BOILERPLATE = 0.2  # the weight of a shingle that 25 texts have
 
 def leaders(sketches: np.ndarray) -> np.ndarray:
     """For each sketch, the position of the shortest one of its group."""
-    order = np.argsort(sketches["size"], kind="stable")
+    order = np.argsort(sketches["length"], kind="stable")
     sketches = sketches[order]
     postings = _postings(sketches)
     postings.sort()
@@ -54,9 +54,8 @@ def _gather(sketches: np.ndarray, postings: np.ndarray) -> np.ndarray:
     voter, votes = np.full(count, -1), np.zeros(count, np.uint8)
     for row in range(count):
         for slot in range(sketches[row].kept):
-            at = np.int64(index[row, slot, 0])
-            for earlier in range(at - min(np.int64(index[row, slot, 1]), _NEIGHBOURS), at):
-                other = np.int64(rows[earlier])
+            for back in range(min(int(index[row, slot, 1]), _NEIGHBOURS), 0, -1):
+                other = np.int64(rows[index[row, slot, 0] - back])
                 votes[other], voter[other] = votes[other] * (voter[other] == row) + 1, row
                 if votes[other] != _VOTES or (leader[row] != row and is_near_leader[row]):
                     continue
@@ -84,7 +83,7 @@ def _resemble(sketches: np.ndarray, index: np.ndarray, row: int, other: int) -> 
         shared += weight * (first == second)
         only_one += weight * (first < second)
         only_two += weight * (first > second)
-        i, j, matches = i + (first <= second), j + (first >= second), matches + (first == second)
+        i, j, matches = i + int(first <= second), j + int(first >= second), matches + int(first == second)
     flipped, edit = one.parity ^ two.parity, 0
     while flipped:
         flipped, edit = flipped & (flipped - uint64(1)), edit + 1

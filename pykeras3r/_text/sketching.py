@@ -8,9 +8,9 @@ import unicodedata
 import numpy as np
 from numba import uint32, uint64
 
+from pykeras3r._core.jit import kernel, subroutine
 from pykeras3r._core.texts import Texts, utf8
 from pykeras3r._text.characters import PUNCTUATION, SOLO, SPACE, character_flags
-from pykeras3r._core.jit import kernel, subroutine
 
 SHINGLES = 32
 SKETCH = np.dtype(
@@ -18,7 +18,7 @@ SKETCH = np.dtype(
         ("letters", "u8"),  # blind to case, spacing and punctuation
         ("words", "u8"),  # also to codes: numbers, ids, addresses, mentions, and tags in front
         ("parity", "u8"),  # each shingle flips a bit, so that a small edit shows its size in a long text too
-        ("size", "u4"),  # the number of shingles, which are pairs of words
+        ("length", "u4"),  # the number of shingles, which are pairs of words
         ("kept", "u4"),
         ("shingles", "u4", SHINGLES),  # the `kept` smallest of their hashes, in order
     ]
@@ -169,4 +169,4 @@ def _shingle(tokens: np.ndarray, count: int, sketch: np.record) -> None:
             for later in range(kept - 1, place, -1):
                 smallest[uint64(later)] = smallest[uint64(later - 1)]
             smallest[place] = shingle
-    sketch.size, sketch.kept, sketch.parity = max(count - 1, 0), kept, parity
+    sketch.length, sketch.kept, sketch.parity = max(count - 1, 0), kept, parity

@@ -17,11 +17,11 @@ from pykeras3r._core.ragged import Ragged
 from pykeras3r._core.texts import Texts, is_frame, is_missing, native, text_chunks
 from pykeras3r._core.threads import in_parallel
 from pykeras3r._data.convert import label_column
+from pykeras3r._data.copies import fingerprints
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.labels import Labels
 from pykeras3r._data.memory import DATASET, as_dataset, is_columns, tensor_slices_dataset, text_dataset
 from pykeras3r._data.rows import Rows, concatenate_columns, is_sparse
-from pykeras3r._data.copies import fingerprints
 from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._pipe import Subject, verb
 from pykeras3r._text.vectorization import text_vectorization
