@@ -111,12 +111,12 @@ def damage_member(content, rng):
     """A file with one damaged member and right checksums, and that member's name."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
-    names = [name for name in members if name != "metadata.json"]
+    names = [name for name in members if members[name] and name != "metadata.json"]
     name = rng.choices(names, [1 if name.endswith(".npy") or name == INDEX else 5 for name in names])[0]
     members[name] = (damage_json if name.endswith(".json") else damage_bytes)(members[name], rng)
     if INDEX in members and name != INDEX:
         checksums = {name: zlib.crc32(content) for name, content in members.items() if name != INDEX}
-        members[INDEX] = json.dumps({"format_version": 1, "crc32": checksums})
+        members[INDEX] = json.dumps({"format_version": 2, "crc32": checksums})
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         for member in members.items():
             archive.writestr(*member)

@@ -14,7 +14,7 @@ classify(object, x, ..., text = NULL, keep = NULL, encoding = NULL)
 \item{object}{A model.}
 \item{x}{Texts, a Dataset, a data frame, a Spark frame or a table file. A string is a text, unless \code{text} or \code{keep} is given: then it is the path of a file.}
 \item{...}{Not used. The arguments that follow must be named.}
-\item{text}{The name or position of the column of texts. By default it is inferred.}
+\item{text}{The name or position of the column of texts. By default, the one that the model learned from, or else the only one that can hold texts.}
 \item{keep}{Columns to carry along, such as an id.}
 \item{encoding}{A file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.}
 }

@@ -7,7 +7,7 @@ Train a new model for each fold, with new weights and a new vocabulary, and scor
 \description{
 Train a new model for each fold, with new weights and a new vocabulary, and score it on that fold.
 
-Each fold represents the classes, and the copies of a text share a fold.
+Word vectors that an embedding was given, and frozen weights, start every fold, with their vocabulary. Each fold represents the classes, and the copies of a text share a fold.
 }
 \usage{
 cross_validate(

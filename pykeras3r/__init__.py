@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from pykeras3r._core import lazy
 
 __version__ = "0.1.0"
+__path__.append(f"{__path__[0]}/_released")  # for old pickles
 
 # fmt: off
 # isort: off
@@ -49,10 +50,10 @@ if TYPE_CHECKING:
     # vectorizing
     from ._text.vectorization import layer_text_vectorization as layer_text_vectorization
     from ._text.vectorization import text_vectorization as text_vectorization
-    from ._text.vectorization import adapt as adapt
-    from ._text.vectorization import get_vocabulary as get_vocabulary
+    from ._verbs.vocabulary import adapt as adapt
+    from ._verbs.vocabulary import get_vocabulary as get_vocabulary
     from ._text.vectorization import set_vocabulary as set_vocabulary
-    from ._text.vectorization import decode_tokens as decode_tokens
+    from ._verbs.vocabulary import decode_tokens as decode_tokens
     from ._text.sequences import pad_sequences as pad_sequences
     from ._text.sequences import layer_bag_of_words as layer_bag_of_words
 
@@ -136,7 +137,7 @@ if TYPE_CHECKING:
     # training
     from ._verbs.training import compile as compile
     from ._verbs.training import fit as fit
-    from ._verbs.training import evaluate as evaluate
+    from ._assess.scores import evaluate as evaluate
     from ._verbs.prediction import predict as predict
     from ._verbs.prediction import classify as classify
     from ._keras.backend import set_random_seed as set_random_seed

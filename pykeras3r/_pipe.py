@@ -5,12 +5,30 @@ from __future__ import annotations
 import functools
 import inspect
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, cast, overload
+from numbers import Number
+from types import UnionType
+from typing import (
+    Annotated,
+    Any,
+    Concatenate,
+    Generic,
+    ParamSpec,
+    Protocol,
+    TypeVar,
+    Union,
+    cast,
+    get_args,
+    get_origin,
+    overload,
+)
+
+import numpy as np
 
 from pykeras3r._core.checks import describe
-from pykeras3r._core.errors import InputTypeError
+from pykeras3r._core.errors import ArgumentTypeError, InputTypeError
+from pykeras3r._core.texts import TextSource
 
 P = ParamSpec("P")
 S = TypeVar("S")
@@ -117,14 +135,18 @@ def verb(subject: Subject[S]) -> Callable[[Callable[Concatenate[Any, P], R]], Ve
 
     def decorate(function: Callable[..., R]) -> Verb[S, P, R]:
         signature = inspect.signature(function)
-        name, first = function.__name__, next(iter(signature.parameters))
+        parameters = list(signature.parameters.values())
+        name, first = function.__name__, parameters[0].name
 
-        def wrong_subject(value: Any) -> str:
-            return f"`{first}` of {name}() must be {subject.description}. Received: {describe(value)}."
+        required = ", ".join(p.name for p in parameters if p.default is p.empty and p.kind < p.VAR_POSITIONAL)
+
+        def wrong_subject(value: Any) -> ArgumentTypeError:
+            problem = f"of {name}() must be {subject.description}. Received: {describe(value)}."
+            return ArgumentTypeError(first, f"{problem} The call is `{name}({required})`.")
 
         def run(value: Any, /, *args: Any, **kwargs: Any) -> R:
             if not subject.accepts(value):
-                raise InputTypeError(wrong_subject(value))
+                raise wrong_subject(value)
             return function(value, *args, **kwargs)
 
         @functools.wraps(function)
@@ -136,11 +158,15 @@ def verb(subject: Subject[S]) -> Callable[[Callable[Concatenate[Any, P], R]], Ve
             if given and not mistake:
                 return function(*args, **kwargs)
             piped_mistake = _mistake(signature, (None, *args), kwargs)
-            # The subject's type cannot tell `a | dataset_concatenate(b)` from a call that lacks an argument.
-            if not piped_mistake and (not given or _takes_own_kind(signature)):
+            if given:
+                # Only their number tells `a | dataset_concatenate(b)` from a call that lacks an argument.
+                is_step = not piped_mistake and parameters[1].annotation == parameters[0].annotation
+            else:
+                is_step = not piped_mistake and (bool(mistake) or _suit_a_step(function, subject, args))
+            if is_step:
                 return Pending(name, subject, lambda value: run(value, *args, **kwargs))
             if not mistake:
-                raise InputTypeError(f"{wrong_subject(args[0])} As a step for the pipe: {piped_mistake}.")
+                raise wrong_subject(args[0])
             raise InputTypeError(f"{name}(): {mistake if given else piped_mistake}.")
 
         either_form.run = run  # type: ignore[attr-defined]
@@ -157,9 +183,29 @@ def _mistake(signature: inspect.Signature, args: tuple[Any, ...], kwargs: dict[s
     return None
 
 
-def _takes_own_kind(signature: inspect.Signature) -> bool:
-    first, *rest = signature.parameters.values()
-    return bool(rest) and rest[0].annotation == first.annotation
+def _suit_a_step(function: Callable[..., Any], subject: Subject[Any], args: tuple[Any, ...]) -> bool:
+    """Whether arguments that could also be a call with a wrong subject are what follows the subject."""
+    for place, (value, name) in enumerate(
+        zip(args, list(inspect.signature(function).parameters)[1:], strict=False)
+    ):
+        hint = eval(function.__annotations__[name], inspect.unwrap(function).__globals__)
+        if not _is_of(value, hint):
+            return False
+        # Anything goes for data and settings, but a misplaced model, function or dataset is neither.
+        is_misplaced = isinstance(value, TextSource) if place else value is None or callable(value)
+        if hint is Any and (is_misplaced or isinstance(value, Symbolic) or subject.accepts(value)):
+            return False
+    return True
+
+
+def _is_of(value: Any, hint: Any) -> bool:
+    """Lenient about numbers, which the verb checks with a better message."""
+    kind = get_origin(hint) or hint
+    if kind in (Union, UnionType, Annotated):
+        return any(_is_of(value, part) for part in get_args(hint)[: 1 if kind is Annotated else None])
+    if kind in (bool, int, float):
+        return isinstance(value, Number | np.generic)
+    return kind is Any or isinstance(value, Iterable if kind is Sequence else kind)
 
 
 class LayerVerb(Protocol[P, L_co]):

@@ -10,14 +10,13 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from pykeras3r._assess.scoring import in_classes
+from pykeras3r._assess.scores import in_classes
 from pykeras3r._core.checks import row_numbers, whole
 from pykeras3r._core.errors import ArgumentError
 from pykeras3r._core.texts import as_texts, is_missing
 from pykeras3r._data.memory import as_dataset
 from pykeras3r._keras.backend import set_random_seed
 from pykeras3r._recipes.classifier import text_classifier
-from pykeras3r._verbs.prediction import decide
 from pykeras3r._verbs.training import fit
 
 __all__ = ["TextClassifier"]
@@ -81,7 +80,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         """Each text's class, or its row of 0s and 1s."""
         probabilities = self._probabilities(X)
-        given = decide(self.model_, probabilities, np.ones(len(probabilities), bool)).labels.indicators()
+        given = self.model_.core.decide(probabilities).labels.indicators()
         indicators = self._in_order(given)
         return indicators.astype(int) if self._takes_matrix else self.classes_[indicators.argmax(1)]
 
@@ -91,7 +90,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         if texts.null_count:
             rows = row_numbers(np.flatnonzero(is_missing(texts)))
             raise ArgumentError("X", f"has no text in {rows}. Fill or drop such rows.")
-        return self.model_.probabilities(self.model_.predict(as_dataset(texts)))
+        return self.model_.core.probabilities(self.model_.core.predict(as_dataset(texts)))
 
     def _in_order(self, by_class: np.ndarray) -> np.ndarray:
         return in_classes(by_class, self.model_.classes, self.classes_.tolist())

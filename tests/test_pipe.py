@@ -66,3 +66,55 @@ clean = lambda x: x | k.text_lower() | k.text_strip_html()
 vectorizer = k.text_vectorization(standardize=clean, output_mode="tf_idf") | k.adapt(k.text_dataset_sample())
 print(vectorizer(["A film"]).shape[0], "keras" in sys.modules, "tensorflow" in sys.modules)"""
     assert run_python(code).split() == ["1", "False", "False"]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda model, data: k.save_model("x.keras", model),
+        lambda model, data: k.save_model(k.text_vectorization(), "x.keras"),
+        lambda model, data: k.fit(k.text_classifier, data),
+        lambda model, data: k.fit(k.text_classifier, ["a"]),
+        lambda model, data: k.fit("linear", data),
+        lambda model, data: k.fit(data, model),
+        lambda model, data: k.fit(None, data),
+        lambda model, data: k.evaluate("m.keras", data),
+        lambda model, data: k.cross_validate(k.text_classifier, data),
+        lambda model, data: k.choose_threshold("m.keras", data),
+        lambda model, data: k.classification_report(data, model),
+        lambda model, data: k.compile(k.keras_input((1,)), "adam"),
+        lambda model, data: k.top_features("m.keras"),
+        lambda model, data: k.get_vocabulary("m.keras"),
+        lambda model, data: k.set_vocabulary(model, ["a"]),
+        lambda model, data: k.split_dataset(k.to_pandas(data), right_size=0.2),
+        lambda model, data: k.split_dataset(["a", "b"], 0.5),
+        lambda model, data: k.dataset_shuffle(["a", "b"]),
+        lambda model, data: k.dataset_batch(["a", "b"], 2),
+        lambda model, data: k.dataset_map(["a", "b"], str.upper),
+        lambda model, data: k.dataset_cache(["a", "b"]),
+    ],
+)
+def test_a_call_with_a_wrong_subject_never_becomes_a_step(reviews, call):
+    with pytest.raises(TypeError, match=r"must be a.*Received: .*The call is `\w+\(\w+"):
+        call(reviews, k.text_dataset_sample())
+
+
+def test_a_model_without_a_vocabulary_names_the_verb_that_fits(reviews):
+    with pytest.raises(TypeError, match=r"top_features\(model\)"):
+        k.get_vocabulary(reviews)
+
+
+def test_arguments_that_suit_the_step_still_make_one(sample):
+    steps = [
+        k.fit(*sample),
+        k.fit(k.text_dataset_sample(), sample[1]),
+        k.evaluate("one text", "pos"),
+        k.compile("adam", k.loss_hinge()),
+        k.save_model("a.keras", False),
+        k.split_dataset(0.8, None, True, np.int64(1)),
+        k.dataset_padded_batch(2.0, ([5], [])),
+        k.set_vocabulary(np.array(["a"]), pd.Series([1.0])),
+        k.dataset_map(str.upper, -1),
+        k.get_vocabulary(False),
+    ]
+    assert all(isinstance(step, k.Step) for step in steps)

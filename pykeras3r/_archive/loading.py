@@ -2,31 +2,25 @@
 
 from __future__ import annotations
 
-import io
 import os
-import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from pykeras3r._archive.consistency import check_consistent
-from pykeras3r._archive.container import INDEX, WEIGHTS, read_archive
+from pykeras3r._archive import format_1
+from pykeras3r._archive.container import Archive, reading
 from pykeras3r._archive.manifest import read_manifest
-from pykeras3r._archive.saving import LEARNED
-from pykeras3r._core import limits
+from pykeras3r._core import limits, registry
 from pykeras3r._core.checks import invalid, whole_or_none
 from pykeras3r._core.errors import MissingFileError
-from pykeras3r._core.hdf5 import count_weights
-from pykeras3r._core.refusals import Refusal, naming
+from pykeras3r._core.refusals import Refusal, damage, naming
 from pykeras3r._keras.backend import load_keras
+from pykeras3r._model.model import Model
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._text.cleaning import Cleaning
-from pykeras3r._text.sequences import BagOfWords
 from pykeras3r._text.tracing import as_cleaning
 
-# The kinds that a manifest may name. Each is imported only by a file that needs it.
-_MODELS = {"model": "_model.text_model:TextModel", "classifier": "_recipes.classifier:Classifier"}
-_VECTORIZERS = {"vectorizer": "_text.vectorizer:Vectorizer", "features": "_linear.features:Features"}
+_WRONG_STATE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
 
 
 def load_model(
@@ -69,60 +63,38 @@ def load_model(
         ),
     }
     supplied = {setting: value for setting, value in settings.items() if value is not None}
-    with path.open("rb") as file, naming(name):
-        members = read_archive(file)
-        loaded = (
-            _our_model(members, compile) if INDEX in members else _stock_model(members, compile, supplied)
-        )
+    with path.open("rb") as file:
+        return read_model(file, name, compile, supplied)
+
+
+def read_model(file: IO[bytes], name: str, compile: bool, supplied: dict[str, Any]) -> TextModel:
+    """The settings that fill a gap in a stock Keras file are taken out of `supplied`."""
+    with naming(name), reading(file) as members:
+        if members.version:
+            model = _our_model(members, compile)
+        else:
+            load_keras()
+            from pykeras3r._keras.stock_file import open_stock_model
+
+            model = TextModel(open_stock_model(members, list(members.entries), compile, supplied))
         if supplied:
             raise Refusal(f"needs no `{next(iter(supplied))}`, and would not use it. Leave it out.")
-    return loaded
-
-
-def model_from_bytes(content: bytes) -> TextModel:
-    with naming("The pickled model"):
-        return _our_model(read_archive(io.BytesIO(content)), compile=True)
-
-
-def _our_model(members: dict[str, bytes], compile: bool) -> TextModel:
-    manifest = read_manifest(members)
-    state, bag = manifest["vectorizer"], manifest["bag"]
-    vectorizer = None if state is None else _kind(_VECTORIZERS, state["kind"]).from_state(state)
-    network = {"keras": _keras_network, "linear": _linear_network}[manifest["network"]](members, compile)
-    model = _kind(_MODELS, manifest["model"])(network, vectorizer, None if bag is None else BagOfWords(**bag))
-    for name in LEARNED:
-        setattr(model, name, manifest[name])
-    if vectorizer:
-        vectorizer.frozen = model.fitted
-    check_consistent(model)
     return model
 
 
-def _keras_network(members: dict[str, bytes], compile: bool) -> Any:
-    load_keras()
-    from pykeras3r._keras.saving.members import open_network
-
-    return open_network(members, compile)
-
-
-def _linear_network(members: dict[str, bytes], compile: bool) -> Any:
-    from pykeras3r._linear.predictor import LinearNetwork
-
-    count_weights(members[WEIGHTS])  # for its checks
-    return LinearNetwork.from_members(members)
-
-
-def _stock_model(members: dict[str, bytes], compile: bool, supplied: dict[str, Any]) -> TextModel:
-    load_keras()
-    from pykeras3r._keras.saving.stock_file import open_stock_model
-
-    model = open_stock_model(members, compile, supplied)
-    check_consistent(model)
-    return model
-
-
-def _kind(kinds: dict[str, str], name: str) -> Any:
-    return pkgutil.resolve_name(f"pykeras3r.{kinds[name]}")
+def _our_model(members: Archive, compile: bool) -> TextModel:
+    with damage(*_WRONG_STATE):
+        state = read_manifest(members)
+        state = format_1.migrated(state, members) if members.version == 1 else state
+        kind, settings = (
+            registry.find(registry.PREDICTORS, state["predictor"]["kind"]),
+            state["predictor"]["state"],
+        )
+    predictor = kind.load(settings, members, compile)
+    with damage(*_WRONG_STATE):
+        if members.version == 1:
+            state["inputs"] = format_1.inputs(state, predictor)
+        return TextModel._restored(Model.assemble(state, predictor), state)
 
 
 def _cleaning_function(custom_objects: Any) -> Any:

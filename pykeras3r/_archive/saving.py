@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import dataclasses
-import io
 import os
 from pathlib import Path
 
-from pykeras3r._archive.container import write_archive
-from pykeras3r._archive.manifest import manifest_members
+from pykeras3r._archive.container import writing
+from pykeras3r._archive.manifest import write_manifest
 from pykeras3r._core.checks import invalid
 from pykeras3r._core.errors import ExistingFileError
 from pykeras3r._core.saving import replacing
 from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import verb
-
-LEARNED = ("class_names", "multi_label", "fitted", "id_length", "threshold", "label_thresholds", "details")
 
 
 @verb(MODEL)
@@ -40,30 +36,6 @@ def save_model(model: TextModel, filepath: str | os.PathLike[str], overwrite: bo
 
 
 def write_model(model: TextModel, path: str | os.PathLike[str]) -> None:
-    members = _members(model)
-    with replacing(path) as file:
-        write_archive(members, file)
-
-
-def model_as_bytes(model: TextModel) -> bytes:
-    file = io.BytesIO()
-    write_archive(_members(model), file)
-    return file.getvalue()
-
-
-def _members(model: TextModel) -> dict[str, bytes]:
-    network, vectorizer = model.network, model.vectorizer
-    if getattr(vectorizer, "is_adapted", False):
-        model.check_vocabulary()
-    manifest = {
-        "model": model.kind,
-        "network": network.kind,
-        "vectorizer": vectorizer and vectorizer.state(),
-        "bag": model.bag and dataclasses.asdict(model.bag),
-        **{name: getattr(model, name) for name in LEARNED},
-    }
-    if network.kind != "keras":
-        return network.members() | manifest_members(manifest)
-    from pykeras3r._keras.saving.members import network_members
-
-    return network_members(network) | manifest_members(manifest)
+    model.core  # noqa: B018  (an untrained classifier says so)
+    with replacing(path) as file, writing(file) as members:
+        write_manifest(model._save(members), members)

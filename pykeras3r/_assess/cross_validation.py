@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pykeras3r._assess.scoring import chance_of, in_classes, score
-from pykeras3r._core.checks import invalid, whole
+from pykeras3r._assess.scores import chance_of, in_classes, score
+from pykeras3r._core.checks import invalid, whole, whole_or_none
 from pykeras3r._core.console import progress
 from pykeras3r._core.errors import InputError
 from pykeras3r._core.seeds import fresh_seed
@@ -20,11 +20,12 @@ from pykeras3r._data.labelled import labelled
 from pykeras3r._data.labels import Labels
 from pykeras3r._data.memory import as_dataset
 from pykeras3r._keras.subject import MODEL, as_model
-from pykeras3r._model.task import Task
+from pykeras3r._model.classes import own_classes
+from pykeras3r._model.epochs import Epochs
+from pykeras3r._model.fit_options import FitOptions
+from pykeras3r._model.model import Model
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import verb
-from pykeras3r._verbs.prediction import decide
-from pykeras3r._verbs.training import fit
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,6 +46,7 @@ def cross_validate(
 ) -> dict[str, pd.DataFrame]:
     """Train a new model for each fold, with new weights and a new vocabulary, and score it on that fold.
 
+    Word vectors that an embedding was given, and frozen weights, start every fold, with their vocabulary.
     Each fold represents the classes, and the copies of a text share a fold.
 
     Args:
@@ -67,7 +69,7 @@ def cross_validate(
 
     source, folds = as_dataset(x, y, sample_weight), whole("folds", folds, 2)
     rows = labelled(source.collect(), "x")
-    given = Task.of(rows.y).labels  # type: ignore[arg-type]
+    given = own_classes(rows.labels)
     rows = replace(rows, y=given)
     seed = fresh_seed(seed)
     fold_of, _ = assign_folds(rows, folds, seed)
@@ -77,17 +79,16 @@ def cross_validate(
         raise InputError(
             "A fold would leave only one class to train on. Bring two different texts of each class."
         )
+    recipe = as_model(model).recipe_for(Dataset.of(rows))
+    sizes = whole_or_none("batch_size", batch_size), whole_or_none("epochs", epochs)
+    options = FitOptions(source, None, seed, *sizes, class_weight=class_weight, verbose=0)
     codes, probability, scores = np.zeros_like(given.codes), np.zeros(len(rows)), []
     with progress("Folds", folds) as advance:
         for fold in range(folds):
             held = np.flatnonzero(fold_of == fold)
-            training = Dataset.of(
-                rows[np.flatnonzero(fold_of != fold)], batch_size=source.batch_size, shuffle_seed=seed
-            )
-            trained = as_model(model).clone(training)
-            fit.run(
-                trained, training, epochs=epochs, batch_size=batch_size, class_weight=class_weight, verbose=0
-            )
+            kept = rows[np.flatnonzero(fold_of != fold)]
+            training = Dataset.of(kept, batch_size=source.batch_size)
+            trained = recipe.fit(replace(options, training=training, history=Epochs())).model
             testing = rows[held]
             predicted, probabilities = _answers(trained, Dataset.of(testing), given)
             codes[held], probability[held] = predicted.codes, chance_of(given[held], probabilities).min(1)
@@ -103,10 +104,10 @@ def cross_validate(
     return {"scores": pd.DataFrame(scores), "texts": pd.DataFrame(texts)}
 
 
-def _answers(model: TextModel, dataset: Dataset, given: Labels) -> tuple[Labels, np.ndarray]:
+def _answers(model: Model, dataset: Dataset, given: Labels) -> tuple[Labels, np.ndarray]:
     """The answers in the given classes. A class that the model never met has the probability 0."""
     found = model.probabilities(model.predict(dataset))
     probabilities = in_classes(found, model.classes, given.names)
     if not given.multi_label:
         return replace(given, codes=probabilities.argmax(1)), probabilities
-    return decide(model, found, np.ones(len(found), bool)).labels.recode(given.names), probabilities
+    return model.decide(found).labels.recode(given.names), probabilities

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pykeras3r._core.console import is_terminal, is_watched, printable, printed
+from pykeras3r._core.pickling import Pickled, State
 
 _FOR, _AGAINST = (0, 114, 178), (213, 94, 0)  # blue and orange, which colour-blind readers tell apart
 _FAINTEST = 0.1
@@ -38,11 +39,20 @@ class Passage(NamedTuple):
         return "".join(parts) + " ..." * (len(self.spans) > _SHOWN_WORDS)
 
 
-class Explanation(pd.DataFrame):
+class Explanation(Pickled, pd.DataFrame):
     """Sorting or filtering it gives a plain data frame."""
 
     _metadata = ["passages"]  # noqa: RUF012
     passages: list[Passage]
+
+    def state(self) -> State:
+        return {"frame": pd.DataFrame(self), "passages": list(map(tuple, self.passages))}
+
+    @classmethod
+    def from_state(cls, state: State) -> Explanation:
+        explanation = cls(state["frame"])
+        explanation.passages = [Passage(*passage) for passage in state["passages"]]
+        return explanation
 
     def highlighted(self) -> str:
         """The texts, coloured for a terminal."""

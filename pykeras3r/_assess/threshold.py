@@ -11,10 +11,9 @@ from pykeras3r._core.console import note, warn
 from pykeras3r._data.memory import as_dataset
 from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._model.answers import Answers
+from pykeras3r._model.task import NEVER
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import verb
-
-_NEVER = 1.01  # no probability reaches it
 
 
 @verb(MODEL)
@@ -48,7 +47,7 @@ def choose_threshold(
 
     accuracy, confidence = share("accuracy", accuracy), share("confidence", confidence)
     model = as_model(model)
-    answers = Answers.of(model, as_dataset(data, y), "data")
+    answers = Answers.of(model.core_for(dataset := as_dataset(data, y)), dataset, "data")
     # A text without a known token is reviewed whatever its probability.
     cuts, group, sizes = np.unique(
         -answers.decisions.probability[answers.known], return_inverse=True, return_counts=True
@@ -62,8 +61,8 @@ def choose_threshold(
             "so every text now goes to review. Lower `accuracy`, or bring more texts: it takes "
             f"{needed:,} without an error."
         )
-        model.threshold = _NEVER
-        return {"threshold": _NEVER, "automated": 0.0, "accuracy": np.nan, "lower_bound": np.nan}
+        model.threshold = NEVER
+        return {"threshold": NEVER, "automated": 0.0, "accuracy": np.nan, "lower_bound": np.nan}
     last = reached[-1]
     model.threshold = float(-cuts[last])
     result = {

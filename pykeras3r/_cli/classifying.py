@@ -14,34 +14,25 @@ from pykeras3r._core.console import printable, progress
 from pykeras3r._core.errors import ArgumentError
 from pykeras3r._core.texts import Texts, as_texts
 from pykeras3r._data.column_names import plain_name
-from pykeras3r._io.datasets import choose_kept, choose_text, report, texts_of
+from pykeras3r._data.memory import as_dataset
+from pykeras3r._io.datasets import choose_kept, choose_texts, report, texts_of
 from pykeras3r._io.lines import arriving_lines
 from pykeras3r._io.reading import open_table
 from pykeras3r._io.source import BLOCK_BYTES, Source
-from pykeras3r._verbs.prediction import kept_name
+from pykeras3r._model.decisions import Decisions, kept_name
 
 Work = Iterator[tuple[Texts, dict[str, pa.Array]]]  # Texts, with the columns to keep beside them.
 
 
 def answers(model: k.TextModel, work: Work) -> Iterator[pa.RecordBatch]:
-    label_type = pa.array(model.classes).type
     for texts, kept in work:
-        result = k.classify(model, texts)
-        labels = result["label"].astype(object)
-        columns = {kept_name(name): cells for name, cells in kept.items()}
-        yield pa.record_batch(
-            columns
-            | {
-                "label": pa.array(
-                    labels, pa.list_(label_type) if model.multi_label else label_type, from_pandas=True
-                ),
-                "probability": pa.array(result["probability"].round(6), pa.float64()),
-                "review": pa.array(result["review"], pa.bool_()),
-            }
-        )
+        table = pa.concat_batches(list(map(Decisions.to_arrow, model.core.decisions(as_dataset(texts)))))
+        results = dict(zip(table.schema.names, table.columns, strict=True))
+        results["probability"] = pa.array(results["probability"].to_numpy(False).round(6), from_pandas=True)
+        yield pa.record_batch({kept_name(name): cells for name, cells in kept.items()} | results)
 
 
-def work_in_table(source: Source, text: str | None, keep: list[str], **layout: Any) -> Work:
+def work_in_table(source: Source, text: str | None, learned: str, keep: list[str], **layout: Any) -> Work:
     named = [column(part) for typed in keep for part in (typed, *typed.split(","))]
     table = open_table(source, columns=[column(text), *named], **layout)
     names = table.schema.names
@@ -50,7 +41,7 @@ def work_in_table(source: Source, text: str | None, keep: list[str], **layout: A
     kept = choose_kept(table, map(column, parts))
     if len({kept_name(names[position]) for position in kept}) < len(kept):
         raise ArgumentError("keep", f"asks for two columns of one name. Rename one in {table.source}.")
-    position = choose_text(table, column(text)) if names else 0
+    position = choose_texts(table, column(text), learned) if names else 0
     report(table)
     if not table.row_count:
         yield as_texts([]), {names[at]: table.sample.column(at) for at in kept}
@@ -74,15 +65,15 @@ def work_in_lines(path: Path | None, encoding: str | None, keep: list[str], star
 
 
 def work_in(
-    path: Path | None, text: str | None, keep: list[str], encoding: str | None, **layout: Any
+    path: Path | None, text: str | None, learned: str, keep: list[str], encoding: str | None, **layout: Any
 ) -> Work:
     """Piped lines flow straight through. A piped table waits in a temporary file, to be checked whole."""
     if path:
-        return work_in_table(Source(path, encoding), text, keep, **layout)
+        return work_in_table(Source(path, encoding), text, learned, keep, **layout)
     start = sys.stdin.buffer.read(BLOCK_BYTES)
     if len(start) == BLOCK_BYTES and text is None and _are_plain_lines(start, encoding, layout):
         return work_in_lines(None, encoding, keep, start)
-    return work_in_table(Source(sys.stdin.buffer, encoding, start=start), text, keep, **layout)
+    return work_in_table(Source(sys.stdin.buffer, encoding, start=start), text, learned, keep, **layout)
 
 
 def _are_plain_lines(start: bytes, encoding: str | None, layout: dict[str, Any]) -> bool:

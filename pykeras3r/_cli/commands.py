@@ -14,6 +14,7 @@ from pykeras3r._cli.messages import Notes, say
 from pykeras3r._cli.options import AsJson, Data, Encoding, Header, Label, LabelSep, Model, Sheet, Text, column
 from pykeras3r._core.console import printable, silenced
 from pykeras3r._core.errors import FolderError, InputError
+from pykeras3r._core.registry import RECIPES
 
 app = Typer(
     add_completion=False,
@@ -42,7 +43,9 @@ def train(
     text: Text = None,
     label: Label = None,
     label_sep: LabelSep = None,
-    recipe: Annotated[Literal["linear", "bag", "cnn", "lstm"], Option(help="The kind of model.")] = "linear",
+    recipe: Annotated[
+        str, Option(metavar="NAME", help=f"The kind of model: {', '.join(RECIPES)}.")
+    ] = "linear",
     validation_split: Annotated[
         float | None, Option(metavar="SHARE", help="Hold out this share and score on it.")
     ] = None,
@@ -70,11 +73,12 @@ def train(
         share("validation_split", validation_split)
     with redirect_stdout(Notes()):
         k.set_random_seed(seed)
+        model = k.text_classifier(recipe)
         training = _labelled(data, text, label, label_sep, encoding, header, sheet)
         held_out = None
         if validation_split:
             training, held_out = k.split_dataset(training, right_size=validation_split, shuffle=True)
-        model = k.fit(k.text_classifier(recipe), training).model
+        k.fit(model, training)
         if accuracy:
             k.choose_threshold(model, held_out, accuracy=accuracy)
         k.save_model(model, output)
@@ -160,7 +164,9 @@ def classify(
         if lines:
             work = classifying.work_in_lines(file, encoding, keep or [])
         else:
-            work = classifying.work_in(file, text, keep or [], encoding, header=header, sheet=sheet)
+            work = classifying.work_in(
+                file, text, loaded.text_column, keep or [], encoding, header=header, sheet=sheet
+            )
         write_table(classifying.answers(loaded, work), target, chosen_format)
 
 

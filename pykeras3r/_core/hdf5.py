@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import io
-from typing import Any
+from typing import IO, Any
 
 from pykeras3r._core.checks import describe
-from pykeras3r._core.refusals import damaged
+from pykeras3r._core.refusals import damage, damaged
 
 
-def count_weights(content: bytes) -> int:
+@damage(Exception)
+def count_weights(content: IO[bytes]) -> int:
     """How many numbers the file holds. No array is read, and no link is followed."""
     import h5py
 
-    numbers = size = 0
-    with h5py.File(io.BytesIO(content), "r") as file:
+    numbers, size, held = 0, 0, content.seek(0, io.SEEK_END)
+    with h5py.File(content, "r") as file:
         waiting, seen = [file], set()
         while waiting:
             group = waiting.pop()
@@ -31,8 +32,8 @@ def count_weights(content: bytes) -> int:
                     numbers, size = numbers + item.size, size + item.nbytes
                 else:
                     raise damaged(f"its weights {describe(item.name)} are not numbers stored in the file")
-    if size > len(content):
-        raise damaged(f"its weights announce {size:,} bytes and hold {len(content):,}")
+    if size > held:
+        raise damaged(f"its weights announce {size:,} bytes and hold {held:,}")
     return numbers
 
 

@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Iterator
 
 from pykeras3r._core.console import printable
-from pykeras3r._core.errors import InputError
+from pykeras3r._core.errors import InputError, ProcessError
 
 
 class Refusal(Exception):
@@ -26,22 +26,32 @@ def gist(error: Exception) -> str:
 
 
 @contextlib.contextmanager
+def damage(*kinds: type[Exception]) -> Iterator[None]:
+    """For code in which these errors can only come from what the file holds."""
+    try:
+        yield
+    except kinds as error:
+        if _is_of_machine(error) or isinstance(error, Refusal):
+            raise
+        is_lookup = isinstance(error, KeyError)
+        raise damaged(f"{gist(error)} is missing or unknown" if is_lookup else gist(error)) from None
+
+
+@contextlib.contextmanager
 def naming(name: str) -> Iterator[None]:
-    """Whatever a library stumbles over inside is the file's fault, unless it is the machine's."""
+    """Start a refusal with the file's name. What else goes wrong may not be the file's fault."""
     try:
         yield
     except Exception as error:
-        system_failed = getattr(error, "errno", None) not in (None, errno.EINVAL)  # EINVAL: a wrong offset
-        if system_failed or isinstance(error, ImportError | MemoryError):
+        if _is_of_machine(error):
             raise
-        raise InputError(printable(f"{name} {_refusal_behind(error)}")) from None
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, Refusal):  # Keras wraps the errors that pass through it
+            cause = cause.__cause__ or cause.__context__
+        reason = cause or f"could not be opened. {type(error).__name__}: {gist(error)}"
+        raise InputError(printable(f"{name} {reason}")) from None if cause else error
 
 
-def _refusal_behind(error: Exception) -> Refusal:
-    """Keras wraps the errors that pass through it in its own."""
-    cause: BaseException | None = error
-    while cause and not isinstance(cause, Refusal):
-        cause = cause.__cause__ or cause.__context__
-    if isinstance(cause, Refusal):
-        return cause
-    return damaged(f"{gist(error)} is missing or unknown" if isinstance(error, KeyError) else gist(error))
+def _is_of_machine(error: Exception) -> bool:
+    system_failed = getattr(error, "errno", None) not in (None, errno.EINVAL)  # EINVAL: a wrong offset
+    return system_failed or isinstance(error, ImportError | MemoryError | ProcessError)

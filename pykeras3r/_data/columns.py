@@ -1,6 +1,6 @@
 """Choose the text and label columns of a file or a frame: by name, by position, or where it is plain."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from numbers import Real
 
 import pyarrow as pa
@@ -46,6 +46,38 @@ def as_columns(columns: Column | Iterable[Column] | None) -> list[Column]:
     if columns is None:
         return []
     return list(columns) if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]
+
+
+def choose_text(
+    names: Sequence[str],
+    sample: Callable[[], pa.RecordBatch],
+    source: str,
+    text: Column | None,
+    learned: str | None,
+) -> int:
+    """Return the column that the user names, or else the one that a model has `learned` from."""
+    if text is not None:
+        return find_column(names, text, "text", source)
+    if len(names) == 1:
+        return 0
+    if learned is None:
+        return infer_text(sample(), source)
+    # A name such as V2 is only a position, which means nothing in another table.
+    if plain_name(learned) in map(plain_name, names) and learned not in map(unnamed, range(len(names))):
+        return find_column(names, learned, "text", source)
+    values = _values(sample())
+    worded = [
+        at for at, name in enumerate(names) if not (is_id_name(name) or _last_word(name) in LABEL_NAMES)
+    ]
+    worded = [
+        at for at in worded if _last_word(names[at]) in TEXT_NAMES or not all(map(is_number, values[at]))
+    ]
+    return _only_one(
+        [at for at in worded if is_prose(values[at]) or _last_word(names[at]) in TEXT_NAMES],
+        worded,
+        failure=f"The model learned from the column {learned!r}, which {source} lacks. "
+        f"Give `text`, one of: {listed(names)}.",
+    )
 
 
 def infer_text(sample: pa.RecordBatch, source: str, label: int | None = None) -> int:

@@ -13,6 +13,8 @@ from pykeras3r._core.checks import describe, listing
 from pykeras3r._core.console import printed
 from pykeras3r._core.errors import InputTypeError
 from pykeras3r._core.origins import Origin
+from pykeras3r._core.pickling import Pickled, State
+from pykeras3r._core.ragged import Ragged
 from pykeras3r._core.texts import Texts, TextSource
 from pykeras3r._data.labels import Labels, Name, shared_names
 from pykeras3r._data.rows import Rows, concatenate_columns
@@ -29,7 +31,7 @@ class Facts(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Dataset(TextSource):
+class Dataset(TextSource, Pickled):
     """Texts or numbers with their labels. `len()` counts batches, and iterating gives `(texts, labels)`."""
 
     read: Callable[[], Iterator[Rows]]
@@ -39,6 +41,7 @@ class Dataset(TextSource):
     shuffle_seed: int | None = None  # set if training is to shuffle
     origins: tuple[set[Origin], ...] = field(default=())
     cut_from: Dataset | None = None  # has the classes that these rows may lack
+    is_implicit: bool = False  # whether a verb made it, of the bare texts and labels that it was given
 
     @classmethod
     def of(cls, rows: Rows, **settings: Any) -> Dataset:
@@ -173,13 +176,17 @@ class Dataset(TextSource):
             for element in [arrays] if self.batch_size else zip(*arrays, strict=True):
                 yield element if len(element) > 1 else element[0]
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        settings: dict[str, Any] = {
-            "batch_size": self.batch_size,
-            "padded": self.padded,
-            "shuffle_seed": self.shuffle_seed,
-        }
-        return functools.partial(Dataset.of, **settings), (self.collect(),)
+    def state(self) -> State:
+        rows, settings = self.collect(), ("batch_size", "padded", "shuffle_seed")
+        inputs = {name: vars(x) if isinstance(x, Ragged) else x for name, x in rows.inputs.items()}
+        columns = inputs, vars(rows.y) if isinstance(rows.y, Labels) else rows.y, rows.weights
+        return {"columns": columns, "settings": {name: getattr(self, name) for name in settings}}
+
+    @classmethod
+    def from_state(cls, state: State) -> Dataset:
+        inputs, y, weights = state["columns"]
+        inputs = {name: Ragged(**x) if isinstance(x, dict) else x for name, x in inputs.items()}
+        return cls.of(Rows(inputs, Labels(**y) if isinstance(y, dict) else y, weights), **state["settings"])
 
     __str__ = printed
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from pykeras3r._data.columns import as_columns, find_column, infer_label, infer_text
+from pykeras3r._data.columns import as_columns, choose_text, find_column, infer_label, infer_text
 from pykeras3r._data.pandas_columns import pandas_array
 
 _SOURCE = "the data frame"
@@ -22,11 +22,8 @@ def column_at(frame: Any, position: int) -> Any:
     return frame.column(position) if hasattr(frame, "column") else frame.to_series(position)
 
 
-def frame_column(frame: Any, text: Any) -> Any:
-    """The column of texts."""
-    if text is None:
-        return column_at(frame, infer_text(_sample(frame), _SOURCE, None))
-    return column_at(frame, find_column(column_names(frame), text, "text", _SOURCE))
+def text_position(frame: Any, text: Any, learned: str | None = None) -> int:
+    return choose_text(column_names(frame), lambda: _sample(frame), _SOURCE, text, learned)
 
 
 def kept_columns(frame: Any, keep: Any) -> dict[str, Any]:
@@ -37,8 +34,8 @@ def kept_columns(frame: Any, keep: Any) -> dict[str, Any]:
     return {name: pandas_array(column) for name, column in columns.items()}
 
 
-def labelled_columns(frame: Any, text: Any, label: Any) -> tuple[Any, Any]:
-    """The column of texts, and the labels: a column, a frame of several, or None."""
+def labelled_columns(frame: Any, text: Any, label: Any) -> tuple[int, Any]:
+    """The position of the texts, and the labels: a column, a frame of several, or None."""
     names = column_names(frame)
     labels = [find_column(names, column, "label", _SOURCE) for column in as_columns(label)]
     if text is None:
@@ -49,8 +46,8 @@ def labelled_columns(frame: Any, text: Any, label: Any) -> tuple[Any, Any]:
         inferred = infer_label(_sample(frame), _SOURCE, position)
         labels = [] if inferred is None else [inferred]
     if len(labels) > 1:
-        return column_at(frame, position), pa.table({names[at]: column_at(frame, at) for at in labels})
-    return column_at(frame, position), column_at(frame, labels[0]) if labels else None
+        return position, pa.table({names[at]: column_at(frame, at) for at in labels})
+    return position, column_at(frame, labels[0]) if labels else None
 
 
 def _sample(frame: Any) -> pa.RecordBatch:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from pykeras3r._core.checks import row_numbers
-from pykeras3r._core.errors import ArgumentError, InputError
+from pykeras3r._core.checks import describe, row_numbers
+from pykeras3r._core.errors import ArgumentError, InputError, InputTypeError
 from pykeras3r._data.labels import Labels
 from pykeras3r._data.rows import Rows
 
@@ -38,3 +38,9 @@ def labelled(rows: Rows, argument: str) -> Rows:
     """`rows`, if each has an input and a label."""
     check_present(rows.missing, argument)
     return replace(rows, y=class_labels(rows.y, argument))
+
+
+def labelled_texts(rows: Rows, argument: str) -> Rows:
+    if not labelled(rows, argument).has_texts:
+        raise InputTypeError(f"A text_classifier() takes raw texts. Received: {describe(rows.x)}.")
+    return rows

@@ -12,10 +12,11 @@ from pykeras3r._core.checks import Position, describe, whole_or_none
 from pykeras3r._core.errors import ArgumentError, ArgumentTypeError, InputError
 from pykeras3r._core.texts import as_texts, is_frame, is_tf_dataset, native
 from pykeras3r._data.dataset import Dataset
-from pykeras3r._data.frames import frame_column, labelled_columns
+from pykeras3r._data.file_names import warn_if_file_name
+from pykeras3r._data.frames import column_at, column_names, labelled_columns, text_position
 from pykeras3r._data.label_input import as_labels
 from pykeras3r._data.labels import Labels
-from pykeras3r._data.rows import Rows, as_weights
+from pykeras3r._data.rows import TEXT, Rows, as_weights
 from pykeras3r._pipe import Subject
 
 DATASET: Subject[Dataset] = Subject(
@@ -26,7 +27,8 @@ DATASET: Subject[Dataset] = Subject(
 def as_dataset(x: Any, y: Any = None, weights: Any = None) -> Dataset:
     """A Dataset from a Dataset, a `tf.data.Dataset`, or inputs with their labels."""
     if not DATASET.accepts(x):
-        return Dataset.of(Rows.of(x, y, weights))
+        warn_if_file_name(x)
+        return Dataset.of(Rows.of(x, y, weights), is_implicit=True)
     dataset = x if isinstance(x, Dataset) else _from_tf(x)
     if y is None and weights is None:
         return dataset
@@ -62,14 +64,16 @@ def text_dataset(
     Returns:
         A Dataset.
     """
-    x = native(x)
+    x, name = native(x), TEXT
+    warn_if_file_name(x)
     if is_frame(x):
-        x, y = labelled_columns(x, text, label) if y is None else (frame_column(x, text), y)
+        position, y = labelled_columns(x, text, label) if y is None else (text_position(x, text), y)
+        x, name = column_at(x, position), column_names(x)[position]
     elif text is not None or label is not None:
         raise ArgumentTypeError(
             "text", f"and `label` name columns, so `x` must be a data frame. Received: {describe(x)}."
         )
-    rows = Rows.of(as_texts(x), y, label_sep=label_sep)
+    rows = Rows.of(as_texts(x), y, label_sep=label_sep, name=name)
     return Dataset.of(rows, batch_size=whole_or_none("batch_size", batch_size))
 
 

@@ -30,6 +30,10 @@ class Rows:
     y: Labels | np.ndarray | None = None
     weights: np.ndarray | None = None
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # The first release pickled a lone column as `x`.
+        vars(self).update({"inputs": {TEXT: state.pop("x")}} if "x" in state else {}, **state)
+
     def __post_init__(self) -> None:
         if self.y is None and self.weights is not None:
             raise InputError("There are weights but no labels. Give the labels too.")
@@ -62,6 +66,12 @@ class Rows:
         """The only input column."""
         (column,) = self.inputs.values()
         return column
+
+    @property
+    def labels(self) -> Labels:
+        """`y`, once it is known to be classes."""
+        assert isinstance(self.y, Labels)
+        return self.y
 
     def with_x(self, column: Column) -> Rows:
         return replace(self, inputs=dict.fromkeys(self.inputs, column))

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 import tensorflow as tf
 
+from pykeras3r._core.texts import Texts
 from pykeras3r._export.tokens import numbering, spaced, with_plain_spaces
 from pykeras3r._export.unicode import lower, nfc
+from pykeras3r._linear.features import WORDS, NgramFeatures
 from pykeras3r._linear.patterns import PatternTable
+from pykeras3r._linear.predictor import LinearPredictor
 from pykeras3r._text.characters import PUNCTUATION, SOLO, character_flags
 from pykeras3r._text.tables import ABSENT
 
@@ -17,13 +18,16 @@ _ID_RANGE = 2**32
 
 
 class LinearClassifier(tf.Module):
-    def __init__(self, features: Any, network: Any) -> None:
+    def __init__(self, features: NgramFeatures, network: LinearPredictor) -> None:
         super().__init__()
         self.tables = [_Patterns(unit, table) for unit, table in features.tables.items()]
         self.weights, self.kernel, self.bias = map(
             tf.Variable, (features.weights, network.kernel, network.bias)
         )
-        self._activation = network.head.activation
+        self._activation, self._words = network.head.activation, features.tables[WORDS].units
+
+    def tokens(self) -> Texts:
+        return self._words
 
     def __call__(self, texts: tf.Tensor) -> tf.Tensor:
         count, size = tf.size(texts, tf.int64), self.weights.shape[0]

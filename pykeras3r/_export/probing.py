@@ -11,7 +11,7 @@ import tensorflow as tf
 from pykeras3r._core.checks import describe
 from pykeras3r._core.errors import InputError
 from pykeras3r._data.memory import as_dataset
-from pykeras3r._model.text_model import TextModel
+from pykeras3r._model.model import Model
 
 _TOLERANCE = 1e-5
 _AWKWARD = [
@@ -24,8 +24,8 @@ _AWKWARD = [
 _TOKENS_TRIED = 200
 
 
-def check_same_answers(model: TextModel, folder: Path) -> None:
-    probes, exported = _probes(model), tf.saved_model.load(folder)
+def check_same_answers(model: Model, tokens: list[str], folder: Path) -> None:
+    probes, exported = _probes(tokens), tf.saved_model.load(folder)
     expected = model.predict(as_dataset(probes))
     together = exported.serve(tf.constant(probes)).numpy()
     alone = np.concatenate([exported.serve(tf.constant([probe])) for probe in probes])
@@ -39,13 +39,8 @@ def check_same_answers(model: TextModel, folder: Path) -> None:
             )
 
 
-def _probes(model: TextModel) -> list[str]:
+def _probes(tokens: list[str]) -> list[str]:
     """Awkward texts, and texts of the model's own tokens in several spellings."""
-    vectorizer = model.vectorizer
-    column = (
-        vectorizer.vocabulary.tokens if vectorizer.kind == "vectorizer" else vectorizer.tables["words"].units
-    )
-    tokens = column.to_pylist()
     foreign = [token for token in tokens if not token.isascii()]
     chosen = [token[:100] for token in tokens[:_TOKENS_TRIED] + foreign[:_TOKENS_TRIED] + tokens[-10:]]
     texts = [*chosen[:3], *(" ".join(chosen[start :: start + 2]) for start in range(5))]

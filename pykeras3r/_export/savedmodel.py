@@ -17,6 +17,8 @@ from pykeras3r._core.errors import ExistingFileError, InputError, MissingPackage
 from pykeras3r._data.memory import as_dataset
 from pykeras3r._keras.backend import load_keras
 from pykeras3r._keras.subject import MODEL, as_model
+from pykeras3r._model.model import Model
+from pykeras3r._model.protocols import HasVocabulary
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import verb
 
@@ -47,25 +49,23 @@ def export_savedmodel(object: TextModel, export_dir_base: str | os.PathLike[str]
         The model.
     """
     model = as_model(object)
-    _check_exportable(model)
+    _check_exportable(model.core)
     with _replacing_folder(export_dir_base) as draft:
         if load_keras().backend.backend() == "tensorflow":
-            from pykeras3r._export.probing import check_same_answers
             from pykeras3r._export.serving import write_savedmodel
 
-            write_savedmodel(model, draft)
-            check_same_answers(model, draft)
+            write_savedmodel(model.core, draft)
         else:
             _export_on_tensorflow(model, draft)
     return model
 
 
-def _check_exportable(model: TextModel) -> None:
-    if not model.network or not model.vectorizer:
+def _check_exportable(model: Model) -> None:
+    if not model.encoder.takes_texts:
         raise InputError(
             "This model takes numbers, not texts. Export it with `as_keras_model(model).export(folder)`."
         )
-    if model.vectorizer.kind == "vectorizer" and model.vectorizer.options.split == "subword":
+    if isinstance(model.encoder, HasVocabulary) and model.encoder.vectorizer.options.split == "subword":
         raise InputError(
             'A model with `split="subword"` cannot be exported: stock TensorFlow has no SentencePiece op. '
             'Split by "whitespace" or "character", or serve the model file with this package.'

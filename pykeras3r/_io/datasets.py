@@ -11,7 +11,7 @@ from pykeras3r._core.console import note, warn
 from pykeras3r._core.errors import ArgumentTypeError, InputError
 from pykeras3r._core.origins import Files
 from pykeras3r._core.texts import Texts, as_texts
-from pykeras3r._data.columns import Column, as_columns, find_column, infer_label, infer_text
+from pykeras3r._data.columns import Column, as_columns, choose_text, find_column, infer_label, infer_text
 from pykeras3r._data.dataset import Dataset, Facts
 from pykeras3r._data.labels import Labels
 from pykeras3r._data.pandas_columns import pandas_array
@@ -99,11 +99,11 @@ def text_dataset_from_file(
 
 
 def read_for_classifying(
-    path: str | os.PathLike[str], text: Column | None, keep: Any, encoding: str | None
+    path: str | os.PathLike[str], text: Column | None, keep: Any, encoding: str | None, learned: str
 ) -> tuple[Dataset, dict[str, Any]]:
     """Return a file's texts, to be streamed, and the columns to keep, as pandas holds them."""
     table = open_table(path, columns=[text, *as_columns(keep)], encoding=encoding)
-    column, kept = choose_text(table, text), choose_kept(table, keep)
+    column, kept = choose_texts(table, text, learned), choose_kept(table, keep)
     report(table)
     schema = pa.schema([table.schema.field(position) for position in kept])
     carried = pa.Table.from_batches(table.batches(kept) if kept else [], schema)
@@ -111,13 +111,12 @@ def read_for_classifying(
     return dataset, dict(zip(schema.names, map(pandas_array, carried.columns), strict=True))
 
 
-def choose_text(table: Table, text: Column | None) -> int:
-    """Find the column to classify, and note it if it was inferred."""
-    if text is not None:
-        return find_column(table.schema.names, text, "text", table.source)
-    position = infer_text(table.sample, table.source)
-    if len(table.schema) > 1:
-        table.notes.append(f"took the texts from {table.schema.names[position]!r}")
+def choose_texts(table: Table, text: Column | None, learned: str) -> int:
+    """Find the column to classify, and note it if it is another than was asked for or learned from."""
+    names = table.schema.names
+    position = choose_text(names, lambda: table.sample, table.source, text, learned)
+    if text is None and len(names) > 1 and names[position] != learned:
+        table.notes.append(f"took the texts from {names[position]!r}")
     return position
 
 

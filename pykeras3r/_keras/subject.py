@@ -1,4 +1,4 @@
-"""What the model verbs take as their subject."""
+"""What the model verbs take as their subject: a TextModel, a History, or a stock Keras model."""
 
 from __future__ import annotations
 
@@ -10,17 +10,14 @@ from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import Subject
 
 MODEL: Subject[TextModel | History] = Subject(
-    "a model", lambda value: isinstance(value, TextModel | History) or is_instance(value, "keras", "Model")
+    "a model, such as `text_classifier()` or `load_model(path)` gives",
+    lambda value: isinstance(value, TextModel | History) or is_instance(value, "keras", "Model"),
 )
 
 
 def as_model(value: Any) -> TextModel:
-    """The model behind a TextModel, a History or a stock Keras model."""
     if isinstance(value, TextModel | History):
         return value.model if isinstance(value, History) else value
-    if "_text_model" not in vars(value):
-        from pykeras3r._keras.building.from_keras import model_from_keras
+    from pykeras3r._keras.from_keras import adopt
 
-        # Kept on the stock model, untracked, so that the class names last from one verb to the next.
-        vars(value)["_text_model"] = model_from_keras(value)
-    return vars(value)["_text_model"]
+    return adopt(value)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from pykeras3r._linear.predictor import activate
+from pykeras3r._model.head import activate
 
 # Priors, which decide where few texts were held out.
 _USUAL_SLOPE = 4.0

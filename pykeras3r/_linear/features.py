@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow.compute as pc
 
+from pykeras3r._core.encoded import Encoded, Space
 from pykeras3r._core.errors import ArgumentError, InputError
 from pykeras3r._core.jit import kernel
+from pykeras3r._core.pickling import Pickled
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._core.texts import Texts, text_chunks, utf8
 from pykeras3r._core.threads import in_parallel
 from pykeras3r._linear.patterns import PatternCounts, PatternTable, least_texts
 from pykeras3r._linear.units import between_edges, words_and_marks
 from pykeras3r._text.splitting import Tokens
-from pykeras3r._text.vectorizer import Encoded
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -35,16 +36,17 @@ _FEW_UNKNOWN_WORDS = 0.01
 _SPELLED = {WORDS: (" ", ("<start>", "<end>")), CHARACTERS: ("", ("_", "_"))}
 
 
-class Features:
+class NgramFeatures(Pickled):
     """Columns for the n-grams of each table and pattern, in their order."""
 
-    kind = "features"
+    takes_texts = True
 
     def __init__(self, tables: dict[str, PatternTable], weights: np.ndarray | None = None) -> None:
         self.tables = tables
         self._blocks = [(unit, pattern) for unit, table in tables.items() for pattern in table.sizes]
         self._starts = np.cumsum([0, *(tables[unit].sizes[pattern] for unit, pattern in self._blocks)])
         self.size, self.word_columns = int(self._starts[-1]), sum(tables[WORDS].sizes.values())
+        self.space = Space((self.size,))
         self.weights = np.ones(self.size, np.float32) if weights is None else weights.astype(np.float32)
         if self.weights.shape != (self.size,):
             raise InputError(f"There are {self.weights.size:,} weights for {self.size:,} features.")
@@ -52,7 +54,7 @@ class Features:
         self._is_word = is_word.to_numpy(zero_copy_only=False)
 
     @classmethod
-    def learn(cls, texts: Texts, most: int) -> Features:
+    def learn(cls, texts: Texts, most: int) -> NgramFeatures:
         """Choose the kinds of n-gram that suit the texts, and keep at most the `most` commonest."""
         size = int(np.ptp(utf8(texts)[1]))
         is_long = size > max(_MANY_BYTES, _LONG_TEXT_BYTES * len(texts))
@@ -79,8 +81,8 @@ class Features:
         """The features that each text has, and whether a known word is among them."""
         return self._columns(words_and_marks(texts))
 
-    def encode(self, texts: Texts) -> Encoded:
-        columns, known = self.columns(texts)
+    def encode(self, column: Texts) -> Encoded:
+        columns, known = self.columns(column)
         return Encoded(self.rows(columns), known)
 
     def rows(self, columns: Ragged) -> csr_matrix:
@@ -131,15 +133,12 @@ class Features:
 
     def state(self) -> dict[str, Any]:
         tables = {unit: table.state() for unit, table in self.tables.items()}
-        return {"kind": self.kind, "weights": self.weights, **tables}
+        return {"weights": self.weights, **tables}
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Features:
+    def from_state(cls, state: dict[str, Any]) -> NgramFeatures:
         units = [unit for unit in (WORDS, CHARACTERS) if unit in state]
         return cls({unit: PatternTable.from_state(state[unit]) for unit in units}, state["weights"])
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Features.from_state, (self.state(),)
 
     def __repr__(self) -> str:
         return f"<Features: {self.describe()}>"

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
-from threadpoolctl import threadpool_limits
 
 from pykeras3r._core import limits
 from pykeras3r._core.console import progress
@@ -17,10 +16,14 @@ from pykeras3r._core.threads import in_parallel
 from pykeras3r._data.folds import assign_folds
 from pykeras3r._data.rows import Rows
 from pykeras3r._linear.calibration import Calibration, calibrate, label_thresholds
-from pykeras3r._linear.features import Features
-from pykeras3r._linear.predictor import LinearNetwork
+from pykeras3r._linear.features import NgramFeatures
+from pykeras3r._linear.predictor import LinearPredictor
 from pykeras3r._linear.solver import LinearSVM
 from pykeras3r._linear.weighting import WEIGHTINGS, Weighting, feature_weights
+from pykeras3r._model.classes import head_for
+from pykeras3r._model.head import Head
+from pykeras3r._model.label_checks import warn_if_never_predicted
+from pykeras3r._model.model import Model
 from pykeras3r._model.task import Task
 
 _REGULARIZATIONS = (6.0, 2.0, 0.8, 0.3)  # 1 / C; each starts from the solution for the one before
@@ -33,13 +36,6 @@ _SEARCH_PASSES, _FINAL_PASSES = 2, 8
 _MOST_FEATURES, _FEWEST_FEATURES, _MOST_WEIGHTS = 600_000, 20_000, 10_000_000
 
 
-class Trained(NamedTuple):
-    features: Features
-    network: LinearNetwork
-    label_thresholds: np.ndarray | None
-    details: dict[str, Any]
-
-
 class _Trial(NamedTuple):
     error: float
     weighting: Weighting
@@ -49,17 +45,17 @@ class _Trial(NamedTuple):
 
 
 def train_linear(
-    rows: Rows, task: Task, seed: int, max_features: int | None, regularization: float | None
-) -> Trained:
-    """`rows.weights` say how much each text counts."""
-    most = max_features or min(max(_MOST_WEIGHTS // task.units, _FEWEST_FEATURES), _MOST_FEATURES)
-    limits.check_dense(len(rows), task.units, 16, "Use fewer classes or texts.")
-    # The linear algebra here is tiny, and its idle threads would spin on the cores that the folds need.
-    with threadpool_limits(1, "blas"), progress("Training", 4) as advance:
-        features = Features.learn(rows.x, most)
-        limits.check_dense(features.size, task.units, 32, "Lower `max_features`, or use fewer classes.")
+    rows: Rows, seed: int, max_features: int | None, regularization: float | None
+) -> tuple[Model, dict[str, Any]]:
+    """The model, and what was chosen. `rows.weights` say how much each text counts."""
+    labels, head = rows.labels, head_for(rows.labels)
+    most = max_features or min(max(_MOST_WEIGHTS // head.units, _FEWEST_FEATURES), _MOST_FEATURES)
+    limits.check_dense(len(rows), head.units, 16, "Use fewer classes or texts.")
+    with progress("Training", 4) as advance:
+        features = NgramFeatures.learn(rows.x, most)
+        limits.check_dense(features.size, head.units, 32, "Lower `max_features`, or use fewer classes.")
         advance()
-        problem = _Problem(features, rows, task, seed)
+        problem = _Problem(features, rows, head, seed)
         advance()
         best, held = problem.search((regularization,) if regularization else _REGULARIZATIONS)
         advance()
@@ -75,14 +71,19 @@ def train_linear(
         "held_out_texts": len(held),
         "calibration": {"slope": slope, "shift": shift},
     }
-    is_enough = task.labels.multi_label and len(held) >= _TOO_FEW_HELD_OUT
-    network = LinearNetwork(svm.kernel * slope, (svm.bias + shift) * slope, activation)
-    return Trained(features, network, label_thresholds(chances, targets) if is_enough else None, details)
+    cuts = label_thresholds(chances, targets) if labels.multi_label and len(held) else None
+    predictor = LinearPredictor(svm.kernel * slope, (svm.bias + shift) * slope, activation)
+    model = Model(dict.fromkeys(rows.inputs, features), predictor, Task.of(labels, cuts), trained=True)
+    warn_if_never_predicted(
+        labels[held], lambda some: model.probabilities(chances[some]), rows.weights is not None
+    )
+    return model, details
 
 
 class _Problem:
-    def __init__(self, features: Features, rows: Rows, task: Task, seed: int) -> None:
-        self.task, self.seed, self.targets = task, seed, task.targets()
+    def __init__(self, features: NgramFeatures, rows: Rows, head: Head, seed: int) -> None:
+        self.head, self.seed = head, seed
+        self.targets = np.ascontiguousarray(rows.labels.indicators()[:, -head.units :], bool)
         self.columns = Ragged.concatenate([c for c, _ in in_parallel(features.columns, text_chunks(rows.x))])
         ones = np.ones(len(self.columns.values), np.float32)
         self.present = csr_matrix(
@@ -92,7 +93,7 @@ class _Problem:
         self.priors = np.where(features.have_gaps(), np.float32(_GAP_WEIGHT), np.float32(1))
         self.costs = weights / weights.mean()
         # Texts without a label are a class too, when it comes to which features tell classes apart.
-        classes = task.labels.indicators() > 0
+        classes = rows.labels.indicators() > 0
         classes = np.column_stack([classes, ~classes.any(1)])
         self.classes = classes[:, classes.any(0)]
         folds, is_only_example = assign_folds(rows, _FOLDS, seed)
@@ -106,12 +107,12 @@ class _Problem:
 
     def search(self, regularizations: tuple[float, ...]) -> tuple[_Trial, np.ndarray]:
         """The choice whose held-out probabilities have the least squared error, and the rows held out."""
-        enough = _ENOUGH_HELD_OUT[self.task.activation]
+        enough = _ENOUGH_HELD_OUT[self.head.activation]
         folds = range(min(-(-enough * _FOLDS // len(self.folds)), _FOLDS))
         parts = [np.flatnonzero(self.folds == fold) for fold in folds]
         held = np.concatenate(parts)
         if len(held) < _TOO_FEW_HELD_OUT:
-            nothing = np.zeros((0, self.task.units), np.float32)
+            nothing = np.zeros((0, self.head.units), np.float32)
             return self._trial(WEIGHTINGS[0], regularizations[-1], nothing, held[:0]), held[:0]
 
         def path(job: tuple[Weighting, int]) -> list[np.ndarray]:
@@ -135,7 +136,7 @@ class _Problem:
         self, weighting: Weighting, regularization: float, scores: np.ndarray, held: np.ndarray
     ) -> _Trial:
         targets, costs = self.targets[held], self.costs[held]
-        calibration = calibrate(scores, targets, costs, self.task.activation)
-        error = costs @ np.square(calibration.probabilities(scores) - targets).sum(1)
+        calibration = calibrate(scores, targets, costs, self.head.activation)
+        error = np.sum(costs * np.square(calibration.probabilities(scores) - targets).sum(1))
         error *= weighting.handicap * regularization**-_CAUTION
         return _Trial(float(error), weighting, regularization, calibration, scores)

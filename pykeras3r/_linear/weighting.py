@@ -21,11 +21,11 @@ _FLOOR = 0.001  # so that no feature that was seen is silenced
 def feature_weights(counts: np.ndarray, class_sizes: np.ndarray, weighting: Weighting) -> np.ndarray:
     """The weights for `counts[feature, class]` texts. A feature of no text has the weight 0."""
     total = class_sizes.sum()
-    texts = counts @ np.ones(len(class_sizes), np.float32)
+    texts = np.einsum("ij->i", counts)  # not BLAS, whose idle threads would spin beside the folds
     # Each class is scaled to the same size, so that a small one can claim a feature.
     rates = counts * (total / np.maximum(class_sizes, 1e-9)).astype(np.float32)
     rates += weighting.smoothing
-    sums = rates @ np.ones(len(class_sizes), np.float32)
+    sums = np.einsum("ij->i", rates)
     entropy = np.log(sums) - np.einsum("ij,ij->i", rates, np.log(rates)) / sums
     weights = np.sqrt(np.maximum(1 - entropy / np.log(max(len(class_sizes), 2)), 0) + _FLOOR)
     if weighting.rarity:

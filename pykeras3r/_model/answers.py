@@ -11,8 +11,8 @@ from pykeras3r._data.labelled import check_present, class_labels
 from pykeras3r._data.labels import Labels
 from pykeras3r._data.rows import concatenate_columns
 from pykeras3r._model.classes import match_classes
-from pykeras3r._model.text_model import TextModel
-from pykeras3r._verbs.prediction import Decisions, decide
+from pykeras3r._model.decisions import Decisions
+from pykeras3r._model.model import Model
 
 
 class Answers(NamedTuple):
@@ -23,10 +23,10 @@ class Answers(NamedTuple):
     weights: np.ndarray | None
 
     @classmethod
-    def of(cls, model: TextModel, dataset: Dataset, argument: str) -> Answers:
+    def of(cls, model: Model, dataset: Dataset, argument: str) -> Answers:
         pieces = [
-            (model.probabilities(model.outputs(rows, batch)), batch.known, rows.y, rows.weights)
-            for rows, batch in model.encoded(dataset, "Scoring")
+            (model.probabilities(outputs), known, rows.y, rows.weights)
+            for rows, outputs, known in model.outputs(dataset, "Scoring")
             if len(rows)
         ]
         if not pieces:
@@ -36,9 +36,8 @@ class Answers(NamedTuple):
         )
         assert probabilities is not None and known is not None
         check_present(np.isnan(probabilities[:, 0]), argument)
-        given = class_labels(labels, argument)
-        given = match_classes(given, model.classes_for(given)[0], model.multi_label)
-        return cls(given, decide(model, probabilities, known), probabilities, known, weights)
+        given = match_classes(class_labels(labels, argument), model.task, model.predictor.head, dataset)
+        return cls(given, model.decide(probabilities, known), probabilities, known, weights)
 
     @property
     def right(self) -> np.ndarray:

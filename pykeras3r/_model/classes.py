@@ -1,71 +1,71 @@
-"""How labels meet a network's output layer: which classes it has, its targets, and its probabilities."""
+"""How labels meet a predictor's outputs: which classes these stand for, and which label is which class."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-
-import numpy as np
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from pykeras3r._core.checks import listing
+from pykeras3r._core.console import note, warn
 from pykeras3r._core.errors import InputError
+from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.labels import Labels, Name, class_key
+from pykeras3r._model.head import Head
+from pykeras3r._model.task import Task
 
-_REGRESSION_LOSSES = ("mean_", "huber", "log_cosh", "poisson")
 
-
-@dataclass(frozen=True)
-class Head:
-    """A network's output layer and its loss."""
-
-    units: int
-    activation: str
-    loss: str | None = None
-    from_logits: bool = False
-
-    @property
-    def gives_logits(self) -> bool:
-        return self.activation in ("linear", "log_softmax") or (
-            self.from_logits and self.activation not in ("sigmoid", "softmax")
+def own_classes(labels: Labels) -> Labels:
+    """For a model yet to be made. One-hot columns are one label a text; then unused classes are left out."""
+    one_each = not labels.multi_label or (labels.ordered and bool((labels.codes.sum(1) == 1).all()))
+    used = labels.used_names()
+    if len(used) < (2 if one_each else 1):
+        raise InputError(
+            f"A classifier needs texts of at least two classes. Received: {listing(used) or 'no label'}."
         )
-
-    @property
-    def is_regression(self) -> bool:
-        return self.activation not in ("sigmoid", "softmax") and (self.loss or "").startswith(
-            _REGRESSION_LOSSES
-        )
-
-    @property
-    def classes(self) -> int:
-        return max(self.units, 2)
-
-    def check(self) -> None:
-        """Refuse the pairs of output and loss that train without complaint and learn nothing."""
-        loss = self.loss or ""
-        if self.units == 1 and (self.activation == "softmax" or "categorical" in loss):
-            raise InputError(
-                "An output of 1 unit cannot work with "
-                f"{'softmax' if self.activation == 'softmax' else loss}. "
-                'Use `activation="sigmoid"` and `loss="binary_crossentropy"`, or a unit for each class.'
-            )
-        if "crossentropy" in loss and not self.from_logits and self.activation in ("linear", "relu", "tanh"):
-            wanted = "sigmoid" if "binary" in loss else "softmax"
-            raise InputError(
-                f"The loss {loss} takes probabilities, but the output's activation is {self.activation}. "
-                f'Give the last layer `activation="{wanted}"`, or use `loss_{loss}(from_logits=True)`.'
-            )
-
-    def probabilities(self, outputs: np.ndarray, multi_label: bool) -> np.ndarray:
-        """A column for each class."""
-        if self.gives_logits and (multi_label or self.units == 1):
-            outputs = (1 + np.tanh(outputs / 2)) / 2
-        elif self.gives_logits:
-            outputs = np.exp(outputs - outputs.max(1, keepdims=True))
-            outputs /= outputs.sum(1, keepdims=True)
-        return np.hstack([1 - outputs, outputs]) if self.units == 1 and not multi_label else outputs
+    return _in_classes(labels, used, False) if one_each else labels
 
 
-def choose_classes(labels: Labels, head: Head) -> tuple[list[Name], bool]:
+def head_for(labels: Labels) -> Head:
+    """The usual output layer for these labels."""
+    if labels.multi_label or len(labels.names) == 2:
+        return Head(len(labels.names) if labels.multi_label else 1, "sigmoid")
+    return Head(len(labels.names), "softmax")
+
+
+def match_classes(labels: Labels, task: Task, head: Head, source: Dataset) -> Labels:
+    """The labels as positions in a model's classes: by name, or by number if only the model has names."""
+    if task.class_names is None:
+        return _in_classes(labels, *_choose_classes(labels, head))
+    names, used = task.class_names, labels.used_names()
+    keys = {class_key(name) for name in names}
+    if not any(class_key(name) in keys for name in used):
+        if labels.are_numbers and not any(key.lstrip("-").isdigit() for key in keys):
+            if all(name in range(len(names)) for name in used):
+                say_positions(used, names, warn if source.is_implicit else note)
+                labels = replace(labels.recode(range(len(names))), names=tuple(names))
+        elif all(isinstance(name, bool) for name in labels.names):
+            labels = replace(labels, names=tuple(map(int, labels.names)))
+    return _in_classes(labels, names, task.multi_label)
+
+
+def say_positions(numbers: Sequence[Name], names: Sequence[Name], say: Callable[[str], None]) -> None:
+    pairs = ", ".join(f"{number} as {names[int(number)]!r}" for number in numbers[:8])
+    say(
+        f"The model's classes have names, so numbers were read as their positions from 0: {pairs}"
+        f"{' and so on' * (len(numbers) > 8)}. If they mean something else, give the names."
+    )
+
+
+def _in_classes(labels: Labels, names: Sequence[Name], multi_label: bool) -> Labels:
+    labels = labels.recode(names)
+    if multi_label or not labels.multi_label:
+        return replace(labels, codes=labels.indicators()) if multi_label else labels
+    if not (labels.codes.sum(1) == 1).all():
+        raise InputError("Some texts have several labels or none, but the model was trained to pick one.")
+    return replace(labels, codes=labels.codes.argmax(1))
+
+
+def _choose_classes(labels: Labels, head: Head) -> tuple[list[Name], bool]:
     """The classes that the output layer will stand for, and whether a text can have several."""
     one_each = not labels.multi_label or bool((labels.codes.sum(1) == 1).all())
     exclusive = head.activation == "softmax" or "categorical" in (head.loss or "")
@@ -90,28 +90,3 @@ def choose_classes(labels: Labels, head: Head) -> tuple[list[Name], bool]:
         f"{head.units} unit{'s' * (head.units > 1)} stands for {wanted}. Give the last layer a unit for each "
         "class, or leave out the classes that do not belong, as `class_names` does for a folder."
     )
-
-
-def match_classes(labels: Labels, names: Sequence[Name], multi_label: bool) -> Labels:
-    """The labels as positions in a model's classes: by name, or by number if only the model has names."""
-    keys = {class_key(name) for name in names}
-    used = labels.used_names()
-    if not any(class_key(name) in keys for name in used):
-        if labels.are_numbers and not any(key.lstrip("-").isdigit() for key in keys):
-            if all(name in range(len(names)) for name in used):
-                labels = replace(labels.recode(range(len(names))), names=tuple(names))
-        elif all(isinstance(name, bool) for name in labels.names):
-            labels = replace(labels, names=tuple(map(int, labels.names)))
-    labels = labels.recode(names)
-    if multi_label or not labels.multi_label:
-        return replace(labels, codes=labels.indicators()) if multi_label else labels
-    if not (labels.codes.sum(1) == 1).all():
-        raise InputError("Some texts have several labels or none, but the model was trained to pick one.")
-    return replace(labels, codes=labels.codes.argmax(1))
-
-
-def targets(labels: Labels, head: Head) -> np.ndarray:
-    """Matched labels in the form that the loss takes. One-hot rows are made batch by batch."""
-    if labels.multi_label:
-        return labels.codes
-    return labels.codes.astype(np.float32)[:, None] if head.units == 1 else labels.codes.astype(np.int32)

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from pykeras3r._core.checks import invalid, listing
+from pykeras3r._core.console import warn
 from pykeras3r._core.errors import ArgumentError
 from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.labelled import labelled_texts
 from pykeras3r._data.labels import Labels, class_key
-from pykeras3r._data.rows import as_weights
+from pykeras3r._data.rows import Rows, as_weights
+from pykeras3r._model.classes import own_classes, say_positions
+from pykeras3r._model.epochs import Epochs
+from pykeras3r._model.label_checks import warn_if_distinct
+from pykeras3r._model.model import Model
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,18 @@ class FitOptions:
     validation_batch_size: int | None = None
     validation_freq: int = 1
     verbose: str | int = "auto"
+    history: Epochs = field(default_factory=Epochs)
+    on_start: Callable[[Model], None] = lambda model: None  # so that an interrupted network keeps its epochs
+    save: Callable[[str], None] = lambda path: None  # for checkpoints
+
+    def training_rows(self) -> Rows:
+        """For a recipe that holds its texts: all that count, with the classes to learn and their weights."""
+        rows = labelled_texts(self.training.collect(), "x")
+        labels = own_classes(rows.labels) if rows.labels.multi_label else rows.labels
+        rows = Rows(rows.inputs, labels, self.row_weights(labels, rows.weights))
+        rows = rows if rows.weights is None else rows[np.flatnonzero(rows.weights)]
+        warn_if_distinct(rows.labels)
+        return replace(rows, y=own_classes(rows.labels))
 
     def row_weights(self, labels: Any, sample_weights: np.ndarray | None) -> np.ndarray | None:
         """Each row's own weight times that of its class."""
@@ -40,16 +58,21 @@ class FitOptions:
             return sample_weights
         if not isinstance(labels, Labels) or labels.multi_label:
             raise ArgumentError("class_weight", "needs one class for each text. Use `sample_weight` instead.")
-        weights = _class_weights(self.class_weight, labels)[labels.codes]
+        weights = _class_weights(self.class_weight, labels, self.training.is_implicit)[labels.codes]
         return weights if sample_weights is None else weights * sample_weights
 
 
-def _class_weights(given: Any, labels: Labels) -> np.ndarray:
+def _class_weights(given: Any, labels: Labels, says_positions: bool) -> np.ndarray:
     if isinstance(given, str) and given == "balanced":
         counts = labels.counts()
         return (len(labels) / np.count_nonzero(counts) / np.maximum(counts, 1)).astype(np.float32)
     position = {class_key(name): index for index, name in enumerate(labels.names)}
     if not any(key.isdigit() for key in position):
+        numbers = [
+            n for n in range(len(position)) if isinstance(given, Mapping) and {n, str(n)} & given.keys()
+        ]
+        if numbers and says_positions:
+            say_positions(numbers, labels.names, warn)
         position |= {str(index): index for index in range(len(labels.names))}
     if not isinstance(given, Mapping) or not all(class_key(name) in position for name in given):
         raise invalid("class_weight", f'"balanced", or weights named after {listing(labels.names)}', given)

@@ -1,40 +1,52 @@
-"""What a dataset's labels ask of a model."""
+"""What a model is to decide: its classes and its thresholds."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
-from pykeras3r._core.checks import listing
-from pykeras3r._core.errors import InputError
-from pykeras3r._data.labels import Labels
-from pykeras3r._model.classes import match_classes
+from pykeras3r._core.checks import invalid, one_of
+from pykeras3r._data.labels import Labels, Name, class_key
+from pykeras3r._model.head import Head
+
+NEVER = 1.01  # the threshold that no probability reaches
 
 
-class Task(NamedTuple):
-    labels: Labels
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Users set these, and files hold them, so each is checked whenever a Task is made."""
+
+    class_names: tuple[Name, ...] | None = None
+    multi_label: bool = False
+    threshold: float = 0.0  # a label less probable than this is marked for review
+    label_thresholds: np.ndarray | None = None  # where each label of several starts to apply
+
+    def __post_init__(self) -> None:
+        one_of("multi_label", self.multi_label, (False, True))
+        if not isinstance(self.threshold, Real) or not 0 <= self.threshold <= NEVER:
+            raise invalid("threshold", "a probability from 0 to 1, such as 0.7", self.threshold)
+        vars(self)["threshold"] = float(self.threshold)
+        if self.class_names is not None:
+            names = np.array(self.class_names, object, ndmin=1).tolist()
+            names = [name.item() if isinstance(name, np.generic) else name for name in names]
+            if not all(isinstance(n, str | int) for n in names) or len({*map(class_key, names)}) < len(names):
+                raise invalid("class_names", "different strings, booleans or whole numbers", self.class_names)
+            vars(self)["class_names"] = tuple(names)
+        if self.label_thresholds is not None:
+            cuts = np.array(self.label_thresholds, ndmin=1)
+            if cuts.dtype.kind not in "iuf" or not ((cuts >= 0) & (cuts <= NEVER)).all():
+                raise invalid("label_thresholds", "probabilities from 0 to 1", cuts.tolist())
+            vars(self)["label_thresholds"] = cuts.astype(float)
 
     @classmethod
-    def of(cls, labels: Labels) -> Task:
-        """One-hot columns are one label a text. A class that no text has is left out of such a task."""
-        one_each = not labels.multi_label or (labels.ordered and bool((labels.codes.sum(1) == 1).all()))
-        used = labels.used_names()
-        if len(used) < (2 if one_each else 1):
-            raise InputError(
-                f"A classifier needs texts of at least two classes. Received: {listing(used) or 'no label'}."
-            )
-        return cls(match_classes(labels, used, False) if one_each else labels)
+    def of(cls, labels: Labels, label_thresholds: np.ndarray | None = None) -> Task:
+        return cls(labels.names, labels.multi_label, label_thresholds=label_thresholds)
 
-    @property
-    def units(self) -> int:
-        classes = len(self.labels.names)
-        return 1 if classes == 2 and not self.labels.multi_label else classes
-
-    @property
-    def activation(self) -> str:
-        return "sigmoid" if self.units == 1 or self.labels.multi_label else "softmax"
-
-    def targets(self) -> np.ndarray:
-        """Whether each output unit should fire for each text."""
-        return np.ascontiguousarray(self.labels.indicators()[:, -self.units :], bool)
+    def check(self, head: Head) -> None:
+        wanted = head.units if self.multi_label else head.classes
+        if self.class_names is not None and len(self.class_names) != wanted:
+            raise invalid("class_names", f"{wanted} names, one for each class", list(self.class_names))
+        if self.label_thresholds is not None and self.label_thresholds.shape != (head.units,):
+            raise invalid("label_thresholds", f"{head.units} probabilities", self.label_thresholds.tolist())

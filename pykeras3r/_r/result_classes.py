@@ -7,9 +7,9 @@ from typing import Any
 import pyarrow as pa
 
 from pykeras3r._keras.subject import as_model
+from pykeras3r._model.decisions import RESULT_COLUMNS, kept_name
 from pykeras3r._r.results import label_text
 from pykeras3r._r.values import Described
-from pykeras3r._verbs.prediction import RESULT_COLUMNS, kept_name
 
 
 def finish(name: str, result: Described, names: list[str], arguments: dict[str, Any]) -> Described:

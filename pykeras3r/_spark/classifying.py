@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import functools
+import pickle
 from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
 
-from pykeras3r._archive.loading import model_from_bytes
-from pykeras3r._archive.saving import model_as_bytes
-from pykeras3r._data.columns import as_columns, find_column, infer_text
+from pykeras3r._data.columns import as_columns, choose_text, find_column
 from pykeras3r._data.memory import as_dataset
+from pykeras3r._model.decisions import RESULT_COLUMNS, Decisions, kept_name
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._spark.counting import check_texts, map_batches
-from pykeras3r._verbs.prediction import RESULT_COLUMNS, decisions, kept_name
 
 _SOURCE = "the Spark frame"
 _SAMPLE_ROWS = 1000
 
-_worker_model = functools.lru_cache(2)(model_from_bytes)
+_worker_model = functools.lru_cache(2)(pickle.loads)
 
 
 def classify_on_spark(model: TextModel, frame: Any, text: Any, keep: Any) -> Any:
@@ -31,17 +30,15 @@ def classify_on_spark(model: TextModel, frame: Any, text: Any, keep: Any) -> Any
     names = frame.columns
     # Columns go by position, since a name may be there twice, or hold a dot.
     numbered = frame.toDF(*map(str, range(len(names))))
-    position = _text_position(numbered, names) if text is None else find_column(names, text, "text", _SOURCE)
+    position = choose_text(
+        names, lambda: _sample(numbered).rename_columns(names), _SOURCE, text, model.text_column
+    )
     check_texts(frame, position, "text")
     kept = list(dict.fromkeys(find_column(names, column, "keep", _SOURCE) for column in as_columns(keep)))
     inputs = numbered.select(numbered[position].alias("text"), *(numbered[at] for at in kept))
     schema = StructType([*inputs.schema[1:], *from_arrow_schema(no_answers.schema)])
-    results = map_batches(inputs, functools.partial(_classify_partition, model_as_bytes(model)), schema)
+    results = map_batches(inputs, functools.partial(_classify_partition, pickle.dumps(model)), schema)
     return results.toDF(*(kept_name(names[at]) for at in kept), *RESULT_COLUMNS)
-
-
-def _text_position(numbered: Any, names: list[str]) -> int:
-    return infer_text(_sample(numbered).rename_columns(names), _SOURCE) if len(names) > 1 else 0
 
 
 def _sample(frame: Any) -> pa.RecordBatch:
@@ -59,19 +56,4 @@ def _classify_partition(model_file: bytes, batches: Iterator[pa.RecordBatch]) ->
 
 
 def _answers(model: TextModel, texts: pa.Array) -> Iterator[pa.RecordBatch]:
-    names = model.classes
-    # A Spark column has one type, so classes of several types are given as strings.
-    is_mixed = len(set(map(type, names))) > 1
-    classes = pa.array(map(str, names) if is_mixed else names)
-    for labels, probability, review in decisions(model, as_dataset(texts)):
-        if labels.multi_label:
-            chosen = labels.codes > 0
-            offsets = pa.array([0, *chosen.sum(1).cumsum()], pa.int32())
-            label = pa.ListArray.from_arrays(
-                offsets, classes.take(chosen.nonzero()[1]), mask=pa.array(labels.missing)
-            )
-        else:
-            label = classes.take(pa.array(labels.codes, mask=labels.missing))
-        yield pa.record_batch(
-            [label, pa.array(probability, mask=labels.missing), review], list(RESULT_COLUMNS)
-        )
+    return map(Decisions.to_arrow, model.core.decisions(as_dataset(texts)))

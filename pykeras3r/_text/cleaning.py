@@ -15,6 +15,7 @@ import pyarrow as pa
 from pykeras3r._core.checks import describe, invalid, is_instance, one_of, whole
 from pykeras3r._core.console import printed
 from pykeras3r._core.errors import ArgumentError, InputTypeError
+from pykeras3r._core.pickling import Pickled
 from pykeras3r._core.texts import Texts, as_texts
 from pykeras3r._pipe import Step
 from pykeras3r._text.operations import OPERATIONS
@@ -24,7 +25,7 @@ P = ParamSpec("P")
 _FOLLOW_UNICODE = ("lower", "strip_punctuation")
 
 
-class Cleaning(Step[Any]):
+class Cleaning(Step[Any], Pickled):
     """Steps such as `{"step": "replace", "pattern": "a", "replacement": "b"}`, run in order."""
 
     def __init__(self, steps: Iterable[Mapping[str, Any]] = ()) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from pykeras3r._core import limits
 from pykeras3r._core.checks import one_of, whole, whole_or_none
 from pykeras3r._core.ids import as_ids, as_rows
+from pykeras3r._core.pickling import Pickled
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._core.texts import native
 from pykeras3r._pipe import Layer, Subject, layer_verb, verb
@@ -58,7 +59,7 @@ def pad_sequences(
 
 
 @dataclass(eq=False)
-class BagOfWords(Layer):
+class BagOfWords(Layer, Pickled):
     """Counts ids. In a model it runs before the network, and its rows stay sparse."""
 
     num_tokens: int
@@ -68,6 +69,7 @@ class BagOfWords(Layer):
     def __post_init__(self) -> None:
         self.num_tokens = whole("num_tokens", self.num_tokens, 2, limits.VOCABULARY)
         one_of("output_mode", self.output_mode, ("count", "multi_hot"))
+        one_of("drop_padding", self.drop_padding, (False, True))
 
     @property
     def size(self) -> int:

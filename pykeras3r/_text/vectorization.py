@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from pykeras3r._core.checks import invalid, is_instance, listing, one_of, whole_or_none
+from pykeras3r._core.checks import invalid, listing, one_of
 from pykeras3r._core.errors import ArgumentError, InputError
-from pykeras3r._core.ids import as_ids, as_rows
-from pykeras3r._core.texts import as_texts, text_chunks
+from pykeras3r._core.texts import as_texts
 from pykeras3r._pipe import Subject, layer_verb, verb
 from pykeras3r._text.cleaning import Cleaning
 from pykeras3r._text.options import Options
@@ -22,14 +21,6 @@ from pykeras3r._text.vectorizer import Vectorizer
 
 VECTORIZER: Subject[Vectorizer] = Subject(
     "a vectorizer from text_vectorization()", lambda value: isinstance(value, Vectorizer)
-)
-HAS_VECTORIZER: Subject[Any] = Subject(
-    "a vectorizer, or a model that has one",
-    lambda value: isinstance(getattr(value, "vectorizer", value), Vectorizer),
-)
-DECODER: Subject[Any] = Subject(
-    "a vectorizer, a model that has one, or a word index",
-    lambda value: isinstance(value, Mapping) or HAS_VECTORIZER.accepts(value),
 )
 
 
@@ -106,52 +97,6 @@ text_vectorization = layer_text_vectorization
 
 
 @verb(VECTORIZER)
-def adapt(
-    object: Vectorizer, data: Any, *, batch_size: int | None = None, steps: int | None = None
-) -> Vectorizer:
-    """Learn a vectorizer's vocabulary from texts.
-
-    Args:
-        object: The vectorizer, which is changed.
-        data: Texts, a Dataset, or a generator of texts or of batches. Labels are ignored.
-        batch_size: With `steps`, the texts in a step, unless `data` has batches.
-        steps: How many batches to read. By default, all.
-
-    Returns:
-        The vectorizer.
-    """
-    object.check_can_change("adapt")
-    if object.vocabulary_is_given:
-        raise InputError(
-            "adapt() would discard the vocabulary that was given. Make a vectorizer without one."
-        )
-    if is_instance(data, "pyspark.sql", "DataFrame"):
-        from pykeras3r._spark.counting import count_on_spark
-
-        object.learn(*count_on_spark(object, data))
-        return object
-    chunks = text_chunks(data, "data", whole_or_none("steps", steps), whole_or_none("batch_size", batch_size))
-    object.learn(*object.count((texts.drop_null() for texts in chunks), object.candidates))
-    return object
-
-
-@verb(HAS_VECTORIZER)
-def get_vocabulary(object: Vectorizer, include_special_tokens: bool = True) -> list[str]:
-    """List a vectorizer's tokens in the order of their ids.
-
-    Args:
-        object: A vectorizer, or a model that has one.
-        include_special_tokens: Whether to start with `""` for padding (ids only) and `"[UNK]"`.
-
-    Returns:
-        The tokens.
-    """
-    vectorizer = getattr(object, "vectorizer", object)
-    special = _special_tokens(vectorizer) if include_special_tokens else []
-    return special + (vectorizer.vocabulary.tokens.to_pylist() if vectorizer.is_adapted else [])
-
-
-@verb(VECTORIZER)
 def set_vocabulary(
     object: Vectorizer,
     vocabulary: Sequence[str] | str | os.PathLike[str],
@@ -174,7 +119,7 @@ def set_vocabulary(
     if isinstance(vocabulary, str | os.PathLike):
         vocabulary = Path(vocabulary).expanduser().read_text("utf-8-sig").rstrip("\n").split("\n")
     given = as_texts(vocabulary, "vocabulary").to_pylist()
-    has_special = given[: options.reserved] == _special_tokens(object)
+    has_special = given[: options.reserved] == special_tokens(object)
     tokens = given[options.reserved :] if has_special else given
     if not tokens or not all(tokens):
         raise invalid("vocabulary", "one or more tokens, none of them empty or missing", given)
@@ -194,37 +139,5 @@ def set_vocabulary(
     return object
 
 
-@verb(DECODER)
-def decode_tokens(
-    object: Vectorizer | Mapping[str, int], ids: Any, *, index_from: int = 3
-) -> list[str] | str:
-    """Turn ids back into text.
-
-    Args:
-        object: A vectorizer with `output_mode="int"` or a model that has one, which leave padding out. Or the
-            result of `dataset_imdb_word_index`, which shows `<pad>`, `<start>` and `<unknown>`.
-        ids: A matrix or a list of rows of ids, or one row.
-        index_from: For a word index, the `index_from` that `dataset_imdb` was given.
-
-    Returns:
-        A text for each row. For one row, one text.
-    """
-    ids = [ids] if np.isscalar(ids) else ids
-    one_row = np.isscalar(next(iter(ids), None))
-    ids = [ids] if one_row else ids
-    if isinstance(object, Mapping):
-        words = {0: "<pad>", 1: "<start>"} | {rank + index_from: word for word, rank in object.items()}
-        texts = [
-            " ".join(words.get(id, "<unknown>") for id in row.tolist()) for row in as_rows(ids, "ids").rows()
-        ]
-    else:
-        vectorizer = getattr(object, "vectorizer", object)
-        if not vectorizer.options.gives_ids:
-            raise invalid("output_mode", '"int" to decode ids', vectorizer.options.output_mode)
-        rows = as_ids(ids, "ids", below=vectorizer.size)
-        texts = vectorizer.vocabulary.decode(rows.keep(rows.values != 0))
-    return texts[0] if one_row else texts
-
-
-def _special_tokens(vectorizer: Vectorizer) -> list[str]:
+def special_tokens(vectorizer: Vectorizer) -> list[str]:
     return ["", "[UNK]"][-vectorizer.options.reserved :]

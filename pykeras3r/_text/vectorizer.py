@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
 from pykeras3r._core import limits
 from pykeras3r._core.console import progress
+from pykeras3r._core.encoded import Encoded
 from pykeras3r._core.errors import ArgumentError, InputError
 from pykeras3r._core.origins import note_use
+from pykeras3r._core.pickling import Pickled
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._core.texts import Texts, as_texts, count_ahead, text_chunks
 from pykeras3r._core.threads import in_parallel
@@ -22,21 +24,14 @@ from pykeras3r._text.operations import normalize
 from pykeras3r._text.options import Options
 
 if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
     from pykeras3r._text.subwords import Subwords
     from pykeras3r._text.vocabulary import Vocabulary
 
 
-class Encoded(NamedTuple):
-    """Texts as a network takes them, and whether each had a known token."""
-
-    features: Any  # Ragged ids, or a CSR matrix
-    known: np.ndarray
-
-
-class Vectorizer(Layer):
+class Vectorizer(Layer, Pickled):
     """Turns texts into token ids or bags of tokens. Made by `text_vectorization`."""
-
-    kind = "vectorizer"
 
     def __init__(self, cleaning: Cleaning, options: Options) -> None:
         self.cleaning, self.options = cleaning, options
@@ -75,27 +70,31 @@ class Vectorizer(Layer):
         unicode = self.options.unicode
         return self.cleaning.run(normalize(texts) if unicode and not exact else texts, unicode)
 
+    def ids(self, texts: Texts) -> Ragged:
+        return self.vocabulary.encode(self.clean(texts), self.options.output_sequence_length)
+
     def encode(self, texts: Texts) -> Encoded:
+        ids, options = self.ids(texts), self.options
+        known = ids.any(self.vocabulary.is_known(ids.values))
+        return Encoded(ids if options.gives_ids else self._bags(ids), known, options.output_sequence_length)
+
+    def _bags(self, ids: Ragged) -> csr_matrix:
         from pykeras3r._text.bags import count_ids
 
-        ids = self.vocabulary.encode(self.clean(texts), self.options.output_sequence_length)
-        known = ids.any(self.vocabulary.is_known(ids.values))
-        if self.options.gives_ids:
-            return Encoded(ids, known)
-        columns, binary = ids.with_values(ids.values - 1), self.options.output_mode == "multi_hot"
-        return Encoded(count_ids(columns, self.size, binary, self.idf_weights), known)
+        binary = self.options.output_mode == "multi_hot"
+        return count_ids(ids.with_values(ids.values - 1), self.size, binary, self.idf_weights)
 
     def compute(self, values: Any, /) -> Any:
         note_use(self)
         width = self.options.output_sequence_length
         if self.options.gives_ids and width and not self.options.ragged and (count := count_ahead(values)):
             # Each piece goes straight to its place, so new memory is touched while others are being read.
-            return _id_matrix(count, width, text_chunks(values), lambda texts: self.encode(texts).features)
-        parts = [part.features for part in in_parallel(self.encode, text_chunks(values))]
+            return _id_matrix(count, width, text_chunks(values), self.ids)
         if self.options.gives_ids:
-            return self._id_output(parts)
+            return self._id_output(list(in_parallel(self.ids, text_chunks(values))))
         from scipy import sparse
 
+        parts = list(in_parallel(lambda texts: self._bags(self.ids(texts)), text_chunks(values)))
         bags = parts[0] if len(parts) == 1 else sparse.vstack(parts, "csr")
         if self.options.sparse:
             return bags
@@ -107,6 +106,9 @@ class Vectorizer(Layer):
             return [row for part in parts for row in part.with_values(part.values.astype(np.int64)).rows()]
         width = self.options.output_sequence_length or max(int(p.lengths.max(initial=0)) for p in parts)
         return _id_matrix(sum(map(len, parts)), width, parts, lambda part: part)
+
+    def adapt(self, chunks: Iterable[Texts]) -> None:
+        self.learn(*self.count((texts.drop_null() for texts in chunks), self.candidates))
 
     def count(self, chunks: Iterable[Texts], most: int | None = None) -> tuple[pa.Table, int]:
         """The counts that `learn` takes, and the number of texts. Counts of several sources can be summed."""
@@ -173,11 +175,11 @@ class Vectorizer(Layer):
     def state(self) -> dict[str, Any]:
         """All that a model file holds of the vectorizer."""
         return {
-            "kind": self.kind,
             "cleaning": self.cleaning.steps,
             "options": dataclasses.asdict(self.options),
             "vocabulary_is_given": self.vocabulary_is_given,
             "idf_weights": self.idf_weights,
+            "frozen": self.frozen,
             **(self._vocabulary.state() if self._vocabulary else {}),
         }
 
@@ -185,16 +187,26 @@ class Vectorizer(Layer):
     def from_state(cls, state: dict[str, Any]) -> Vectorizer:
         vectorizer = cls(Cleaning(state["cleaning"]), Options(**state["options"]))
         vectorizer.vocabulary_is_given = bool(state["vocabulary_is_given"])
+        vectorizer.frozen = bool(state.get("frozen"))
         if "subwords" in state:
             from pykeras3r._text.subwords import Subwords
 
             vectorizer._vocabulary = Subwords(state["subwords"].tobytes())
         elif "vocabulary" in state:
             vectorizer.use(as_texts(state["vocabulary"]), state["idf_weights"])
+        vectorizer._check_state()
         return vectorizer
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Vectorizer.from_state, (self.state(),), {"frozen": self.frozen}
+    def _check_state(self) -> None:
+        # Step by step, since a chain of them can make a text grow without bound.
+        for step in self.cleaning.steps:
+            Cleaning([step]).run(as_texts("a"))
+        size = len(self.vocabulary.tokens) + self.options.reserved if self.is_adapted else 0
+        if size and size > self.size:
+            raise InputError(f"The vocabulary has {size:,} tokens, but `max_tokens` is {self.size:,}.")
+        shape = (size,) if size and self.options.output_mode == "tf_idf" else None
+        if getattr(self.idf_weights, "shape", None) != shape:
+            raise InputError("The IDF weights do not fit the vocabulary.")
 
     def __repr__(self) -> str:
         tokens = f"{self.size:,} tokens" if self.is_adapted else "not adapted"

@@ -6,7 +6,10 @@ from typing import Any
 
 from pykeras3r._core.checks import listing
 from pykeras3r._core.console import printable, show
+from pykeras3r._keras.predictor import keras_model_of
 from pykeras3r._keras.subject import MODEL, as_model
+from pykeras3r._model.encoders import TokenEncoder
+from pykeras3r._model.protocols import HasVocabulary
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import verb
 
@@ -21,7 +24,7 @@ def count_params(object: TextModel) -> int:
     Returns:
         The number of weights, trainable or not.
     """
-    return sum(weights for *_, weights in as_model(object).network.layer_rows())
+    return sum(layer.weights for layer in as_model(object).core.predictor.layers())
 
 
 @verb(MODEL)
@@ -44,17 +47,17 @@ def as_keras_model(object: TextModel) -> Any:
     Returns:
         A `keras.Model`.
     """
-    return as_model(object).network.keras_model
+    return keras_model_of(as_model(object).core.predictor)
 
 
 def summary_text(model: TextModel) -> str:
-    rows = model.network.layer_rows()
+    rows, encoder = model.core.predictor.layers(), model.core.encoder
     table = [("Layer", "Type", "Output shape", "Parameters")]
-    if options := getattr(model.vectorizer, "options", None):
-        width = options.output_sequence_length if options.gives_ids else model.vectorizer.size
-        table.append((options.name or "text_vectorization", "Vectorizer", str((None, width)), "0"))
-    if model.bag:
-        table.append(("bag_of_words", "BagOfWords", str((None, model.bag.size)), "0"))
+    if isinstance(encoder, HasVocabulary):
+        name, space = encoder.vectorizer.options.name, TokenEncoder(encoder.vectorizer).space
+        table.append((printable(name or "text_vectorization"), "Vectorizer", str((None, *space.shape)), "0"))
+    if getattr(encoder, "bag", None):
+        table.append(("bag_of_words", "BagOfWords", str((None, *encoder.space.shape)), "0"))
     table += [(printable(name), kind, str(shape), f"{weights:,}") for name, kind, shape, weights in rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines = ["  ".join([*map(str.ljust, row[:3], widths), row[3].rjust(widths[3])]) for row in table]

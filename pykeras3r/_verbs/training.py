@@ -1,10 +1,12 @@
-"""`compile`, `fit` and `evaluate`."""
+"""`compile` and `fit`."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pykeras3r._archive.saving import write_model
+from pykeras3r._assess.scores import score_model
 from pykeras3r._core.checks import Position, describe, invalid, share, whole, whole_or_none
 from pykeras3r._core.console import silenced
 from pykeras3r._core.errors import ArgumentTypeError
@@ -45,14 +47,9 @@ def compile(
         The model.
     """
     model = as_model(object)
-    model.compile(
-        optimizer=optimizer,
-        loss=loss,
-        metrics=_as_list(metrics) or None,
-        weighted_metrics=_as_list(weighted_metrics) or None,
-        run_eagerly=run_eagerly,
-        jit_compile=jit_compile,
-    )
+    arguments = {"optimizer": optimizer, "loss": loss, "run_eagerly": run_eagerly, "jit_compile": jit_compile}
+    lists = {"metrics": _as_list(metrics) or None, "weighted_metrics": _as_list(weighted_metrics) or None}
+    model._compile(arguments | lists)
     return model
 
 
@@ -120,6 +117,7 @@ def fit(
         raise ArgumentTypeError(
             "callbacks", f"must come from callback_*() functions. Received: {describe(strays[0])}."
         )
+    history = History(model=as_model(object))
     options = FitOptions(
         training,
         validation,
@@ -135,40 +133,15 @@ def fit(
         whole_or_none("validation_batch_size", validation_batch_size),
         whole("validation_freq", validation_freq),
         verbose,
+        history,
+        save=lambda path: write_model(history.model, path),
     )
     with silenced(not verbose):
-        return as_model(object).learn(options)
-
-
-@verb(MODEL)
-def evaluate(
-    object: TextModel,
-    x: Any,
-    y: Any = None,
-    *,
-    batch_size: int | None = None,
-    verbose: str | int = "auto",
-    sample_weight: Sequence[float] | None = None,
-    steps: int | None = None,
-) -> dict[str, Any]:
-    """Score a model on labelled texts, matching their classes to the model's by name.
-
-    Args:
-        object: A model.
-        x: A Dataset, or texts, or for a model without a vectorizer rows of numbers.
-        y: The labels, unless `x` has them.
-        batch_size: The most texts in a step. It does not change the result.
-        verbose: 0 hides the progress that a terminal shows.
-        sample_weight: A weight for each text.
-        steps: How many batches' worth of rows to score: a fixed, representative sample.
-
-    Returns:
-        The loss and each metric, by name.
-    """
-    dataset, batch_size = as_dataset(x, y, sample_weight), whole_or_none("batch_size", batch_size)
-    count = steps and whole("steps", steps) * (batch_size or dataset.batch_size or 32)
-    with silenced(not verbose):
-        return as_model(object).scores(dataset, batch_size, count)
+        history.model._fit(options)
+        if validation is not None and not history.params:  # a recipe without epochs
+            scores = score_model(history.model.core, validation, "validation_data")
+            history.add(0, {f"val_{name}": value for name, value in scores.items()})
+    return history
 
 
 def _as_list(value: Any) -> list[Any]:

@@ -47,7 +47,7 @@ def edited(tmp_path):
         members = {name: content for name, content in members.items() if content is not None}
         if resealed and member != INDEX and INDEX in members:
             checksums = {name: zlib.crc32(content) for name, content in members.items() if name != INDEX}
-            members[INDEX] = json.dumps({"format_version": 1, "crc32": checksums})
+            members[INDEX] = json.dumps({"format_version": 2, "crc32": checksums})
         with zipfile.ZipFile(tmp_path / "edited.keras", "w", compression) as archive:
             for name, content in members.items():
                 archive.writestr(name, content)

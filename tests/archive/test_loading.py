@@ -12,7 +12,8 @@ import pytest
 import pykeras3r as k
 
 INDEX, MANIFEST, WEIGHTS = "pykeras3r/format.json", "pykeras3r/model.json", "model.weights.h5"
-KERNEL, IDF = "layers/dense/vars/0", "pykeras3r/vectorizer/idf_weights.npy"
+VECTORIZER = "pykeras3r/inputs/0/state/vectorizer"
+KERNEL, IDF = "layers/dense/vars/0", f"{VECTORIZER}/idf_weights.npy"
 
 
 @pytest.fixture(params=["network_file", "linear_file"])
@@ -37,6 +38,10 @@ def stock(name, config, module="keras.layers", **more):
     return {"module": module, "class_name": name, "config": config, "registered_name": None, **more}
 
 
+def vectorizer(manifest):
+    return manifest["inputs"][0]["state"]["vectorizer"]
+
+
 def dense(config):
     return config["config"]["layers"][1]
 
@@ -51,7 +56,7 @@ def test_a_cut_file(any_file, tmp_path):
 def test_a_member_altered_or_removed_in_a_zip_program(any_file, edited):
     assert "'model.weights.h5' was altered" in refusal(edited(any_file, WEIGHTS, lambda b: b + b"0", False))
     assert "was altered or removed" in refusal(edited(any_file, WEIGHTS, lambda b: None, False))
-    swapped = edited(any_file, MANIFEST, lambda manifest: manifest["class_names"].reverse(), False)
+    swapped = edited(any_file, MANIFEST, lambda manifest: manifest["task"]["class_names"].reverse(), False)
     assert "model.json' was altered" in refusal(swapped)
 
 
@@ -66,7 +71,7 @@ def test_foreign_files(tmp_path):
         k.load_model(path)
     with pytest.raises(FileNotFoundError, match="is not a file"):
         k.load_model(tmp_path)
-    for content in (b"text,label\n", pickle.dumps({}), b"\x89HDF\r\n\x1a\n"):
+    for content in (b"text,label\n", pickle.dumps({})):
         path.write_bytes(content)
         assert "is not a model file" in refusal(path)
     for member in ("sheet.xml", "config.json"):
@@ -75,8 +80,20 @@ def test_foreign_files(tmp_path):
         assert "is not a model file" in refusal(path)
 
 
+def test_a_sound_file_is_not_called_damaged(network_file, keras, tmp_path, monkeypatch):
+    keras.Sequential([keras.Input((2,)), keras.layers.Dense(1)]).save_weights(tmp_path / "old.weights.h5")
+    assert "is an HDF5 file" in (message := refusal(tmp_path / "old.weights.h5"))
+    assert "damaged" not in message
+
+    def changed(*_, **__):
+        raise AttributeError("this Keras has no such name")
+
+    monkeypatch.setattr(keras.saving, "load_model", changed)
+    assert "could not be opened. AttributeError: this Keras" in refusal(network_file)
+
+
 def test_a_newer_format_says_to_upgrade(linear_file, edited):
-    path = edited(linear_file, INDEX, lambda index: index.update(format_version=2, crc32=None))
+    path = edited(linear_file, INDEX, lambda index: index.update(format_version=3, crc32=None))
     assert "Upgrade pykeras3r" in refusal(path)
 
 
@@ -104,21 +121,24 @@ def test_arrays_hold_the_numbers_they_announce_and_no_pickle(network_file, edite
     ],
 )
 def test_tokens_stay_inside_their_bytes(network_file, edited, member, array):
-    path = edited(network_file, f"pykeras3r/vectorizer/vocabulary/{member}.npy", lambda _: npy(array))
+    path = edited(network_file, f"{VECTORIZER}/vocabulary/{member}.npy", lambda _: npy(array))
     assert "is damaged" in refusal(path)
 
 
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        (lambda manifest: manifest.update(class_names=["a", "b", "c"]), "class names"),
-        (lambda manifest: manifest.update(threshold="high"), "threshold"),
-        (lambda manifest: manifest.update(id_length=10**12), "sequence length"),
-        (lambda manifest: manifest.update(model="os:getcwd"), "os:getcwd"),
-        (lambda manifest: manifest["vectorizer"].update(idf_weights=None), "IDF weights"),
-        (lambda manifest: manifest["vectorizer"].update(cleaning=[{"step": "eval"}]), "eval"),
-        (lambda manifest: manifest["vectorizer"].update(cleaning=[{"step": "replace"}]), "pattern"),
-        (lambda manifest: manifest["vectorizer"].update(idf_weights={"$array": "../x.npy"}), "../x.npy"),
+        (lambda manifest: manifest["task"].update(class_names=["a", "b", "c"]), "class_names"),
+        (lambda manifest: manifest["task"].update(threshold="high"), "threshold"),
+        (
+            lambda manifest: manifest["inputs"][0].update(kind="ids", state={"limit": 2, "length": 10**12}),
+            "length",
+        ),
+        (lambda manifest: manifest["predictor"].update(kind="os:getcwd"), "os:getcwd"),
+        (lambda manifest: vectorizer(manifest).update(idf_weights=None), "IDF weights"),
+        (lambda manifest: vectorizer(manifest).update(cleaning=[{"step": "eval"}]), "eval"),
+        (lambda manifest: vectorizer(manifest).update(cleaning=[{"step": "replace"}]), "pattern"),
+        (lambda manifest: vectorizer(manifest).update(idf_weights={"$array": "../x.npy"}), "../x.npy"),
     ],
 )
 def test_parts_that_do_not_fit(network_file, edited, change, named):
@@ -132,7 +152,7 @@ def test_features_must_fit_the_linear_network(linear_file, edited):
             file[KERNEL] = kernel
         return buffer.getvalue()
 
-    assert "features and the rest of the model do not fit" in refusal(edited(linear_file, WEIGHTS, shorter))
+    assert "is damaged: The features" in refusal(edited(linear_file, WEIGHTS, shorter))
 
 
 @pytest.mark.parametrize(

@@ -168,7 +168,7 @@ def test_copies_are_equal_and_independent(request, file, duplicate):
     model = k.load_model(request.getfixturevalue(file))
     twin = duplicate(model)
     pd.testing.assert_frame_equal(k.classify(twin, TEXTS), k.classify(model, TEXTS))
-    assert twin.network is not model.network
+    assert twin.core.predictor is not model.core.predictor
     assert twin.vectorizer is not model.vectorizer
 
 
@@ -187,11 +187,12 @@ def test_members_have_the_documented_names(network_file):
             "config.json",
             "metadata.json",
             "model.weights.h5",
+            "pykeras3r/",
             "pykeras3r/format.json",
+            "pykeras3r/inputs/0/state/vectorizer/idf_weights.npy",
+            "pykeras3r/inputs/0/state/vectorizer/vocabulary/offsets.npy",
+            "pykeras3r/inputs/0/state/vectorizer/vocabulary/utf8.npy",
             "pykeras3r/model.json",
-            "pykeras3r/vectorizer/idf_weights.npy",
-            "pykeras3r/vectorizer/vocabulary/offsets.npy",
-            "pykeras3r/vectorizer/vocabulary/utf8.npy",
         ]
 
 

@@ -56,3 +56,42 @@ def test_several_labels_a_text(tagged):
 def test_impossible_folds_are_refused(texts, message):
     with pytest.raises(ValueError, match=message):
         k.cross_validate(k.text_classifier(), list(texts), list("xxyy"), folds=3)
+
+
+@pytest.fixture
+def with_vectors():
+    """Makes (model, texts, labels). Each word occurs once, so only its given vector tells its class."""
+
+    def make(trainable, given_by="weights"):
+        texts, labels = [f"word{n}" for n in range(80)], np.random.default_rng(0).permutation(80) % 2
+        vectorizer = k.text_vectorization() | k.adapt(texts)
+        signs = dict(zip(texts, 2.0 * labels - 1, strict=True))
+        vectors = np.array([[signs.get(token, 0)] for token in k.get_vocabulary(vectorizer)])
+        given = {"weights": vectors}
+        if given_by != "weights":
+            given = {"embeddings_initializer": given_by(vectors)}
+        model = (
+            k.keras_model_sequential() | vectorizer | k.layer_embedding(82, 1, trainable=trainable, **given)
+        )
+        model = model | k.layer_global_average_pooling_1d() | k.layer_dense(1, "sigmoid")
+        return model | k.compile(k.optimizer_sgd(2.0)), texts, labels
+
+    return make
+
+
+@pytest.mark.parametrize(("trainable", "constant"), [(False, False), (True, False), (True, True)])
+def test_given_vectors_start_every_fold_with_their_vocabulary(keras, with_vectors, trainable, constant):
+    model, texts, labels = with_vectors(trainable, keras.initializers.Constant if constant else "weights")
+    assert k.cross_validate(model, texts, labels, folds=2, epochs=5)["scores"]["accuracy"].min() == 1
+    k.adapt(model.vectorizer, texts)  # it is left as it was, and so not frozen
+
+
+def test_they_start_as_they_were_given_and_not_as_they_were_trained(with_vectors, tmp_path):
+    model, texts, labels = with_vectors(True)
+    other = np.random.default_rng(1).permutation(labels)
+    k.fit(model, texts, other, epochs=40, batch_size=8, verbose=0)
+    assert (k.classify(model, texts)["label"] == other).mean() > 0.95
+    assert k.cross_validate(model, texts, other, folds=2, epochs=5)["scores"]["accuracy"].mean() < 0.7
+    k.save_model(model, tmp_path / "a.keras")
+    with pytest.raises(ValueError, match="trained from given word vectors"):
+        k.cross_validate(k.load_model(tmp_path / "a.keras"), texts, other)

@@ -111,7 +111,7 @@ def test_cutting_padding_is_exact_for_any_stack_of_windows(keras, text_model, te
         return x | k.layer_global_max_pooling_1d()
 
     model = text_model(layers, length)
-    assert not model.network.padding.blocker
+    assert not model.core.predictor.network.padding.blocker
     expected = stock_outputs(keras, model, texts, length)
     for batch_size in (1, None):
         found = k.predict(model, texts * 4, batch_size=batch_size)

@@ -177,6 +177,7 @@ def test_accuracy_of_logits_cuts_at_zero(bag_model):
     )
 
 
+@pytest.mark.filterwarnings("ignore:.*read as their positions")
 def test_class_weights_by_name_or_number_are_sample_weights(bag_model):
     labels = np.where(IS_RED, "red", "other")
 
@@ -289,7 +290,7 @@ def test_tokens_past_the_memory_budget_train_the_same_from_disk(bag_model, sampl
         return k.fit(bag_model(sample[0]), *sample)["loss"]
 
     in_memory = loss()
-    monkeypatch.setattr("pykeras3r._keras.training.row_store._BYTES_IN_MEMORY", 100)
+    monkeypatch.setattr("pykeras3r._keras.network.row_store._BYTES_IN_MEMORY", 100)
     monkeypatch.setattr("pykeras3r._data.dataset._PIECE_ROWS", 70)
     assert loss() == in_memory
 

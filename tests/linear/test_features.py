@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pykeras3r._core.texts import as_texts
 from pykeras3r._linear import features as module
-from pykeras3r._linear.features import Features
+from pykeras3r._linear.features import NgramFeatures
 
 TEXTS = st.lists(st.text("abÉ好.' \n", max_size=14), max_size=6).map(lambda texts: ["a b", *texts])
 
@@ -37,7 +37,7 @@ def test_features_are_the_commonest_ngrams(training, new, most):
     top = max(counts.values())
     least = next((n for n in range(1, top) if sum(count >= n for count in counts.values()) <= most), top)
     kept = {feature for feature, count in counts.items() if count >= least}
-    features = Features.learn(as_texts(training), most)
+    features = NgramFeatures.learn(as_texts(training), most)
     assert features.size == len(kept)
     assert named(features, training + new) == [plainly(text) & kept for text in training + new]
 
@@ -46,21 +46,21 @@ def test_many_long_texts_of_known_words_get_phrases(monkeypatch):
     monkeypatch.setattr(module, "_MANY_BYTES", 1000)
     texts = [" ".join(row) for row in np.random.default_rng(0).choice(["a", "b", "ab", "ba", "."], (9, 200))]
     patterns = ("x", "xx", "xxx", "x_x", "x__x")
-    assert named(Features.learn(as_texts(texts), 10000), texts) == [
+    assert named(NgramFeatures.learn(as_texts(texts), 10000), texts) == [
         plainly(t, patterns, False) for t in texts
     ]
     texts[0] += " ".join(map(str, range(100)))
-    assert "characters" in Features.learn(as_texts(texts), 10000).describe()
+    assert "characters" in NgramFeatures.learn(as_texts(texts), 10000).describe()
 
 
 def test_a_large_corpus_is_sampled_throughout(monkeypatch):
     monkeypatch.setattr(module, "_SAMPLE_BYTES", 1000)
-    features = Features.learn(as_texts(["first"] * 2000 + ["last"] * 2000), 100)
+    features = NgramFeatures.learn(as_texts(["first"] * 2000 + ["last"] * 2000), 100)
     assert features.encode(as_texts(["first", "last", "other"])).known.tolist() == [True, True, False]
 
 
 def test_spellings_of_one_text_give_one_row_of_unit_length():
     texts = ["Café isn't open", "CAFE\u0301  isn’t\u00a0open\n"]
-    first, second = Features.learn(as_texts(texts[:1]), 1000).encode(as_texts(texts)).features.toarray()
+    first, second = NgramFeatures.learn(as_texts(texts[:1]), 1000).encode(as_texts(texts)).features.toarray()
     np.testing.assert_array_equal(first, second)
     assert np.isclose(first @ first, 1)

@@ -90,7 +90,7 @@ def classification_report(object: TextModel, x: Any, y: Any = None) -> pd.DataFr
 
 def _truth_and_answers(model: TextModel, x: Any, y: Any) -> tuple[Labels, np.ndarray]:
     """The true labels and the model's, both as positions in its classes."""
-    answers = Answers.of(model, as_dataset(x, y), "x")
+    answers = Answers.of(model.core_for(dataset := as_dataset(x, y)), dataset, "x")
     return answers.given, answers.decisions.labels.codes
 
 

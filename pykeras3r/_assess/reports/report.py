@@ -13,6 +13,7 @@ from rich.cells import cell_len
 from pykeras3r._core.checks import describe
 from pykeras3r._core.console import printable, printed
 from pykeras3r._core.errors import InputTypeError
+from pykeras3r._core.pickling import Pickled, State
 
 _NAME_LENGTH = 48
 _LINE_WIDTH = 100
@@ -25,10 +26,17 @@ _NEEDED_COLUMNS = {
 }
 
 
-class Report(pd.DataFrame):
+class Report(Pickled, pd.DataFrame):
     """Prints for reading. What is derived from it is a plain frame, whose `attrs` still let it be plotted."""
 
     __str__ = printed
+
+    def state(self) -> State:
+        return {"frame": pd.DataFrame(self), **self.attrs}
+
+    @classmethod
+    def from_state(cls, state: State) -> Report:
+        return as_report(**state)
 
     def __repr__(self) -> str:
         table, footer = _for_reading(self)

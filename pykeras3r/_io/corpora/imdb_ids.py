@@ -60,7 +60,7 @@ def dataset_imdb(
 
     def part(name: str) -> Part:
         rows = _reviews(path, name, seed).collect()
-        ranks = Ragged.concatenate([ranker.encode(texts).features for texts in text_chunks(rows.x)])
+        ranks = Ragged.concatenate([ranker.ids(texts) for texts in text_chunks(rows.x)])
         ids = ranks.with_values(
             np.where(ranks.values > 1, ranks.values - 1 + whole("index_from", index_from, 0), -1)
         )

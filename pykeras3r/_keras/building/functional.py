@@ -10,8 +10,13 @@ import numpy as np
 from pykeras3r._core.checks import Position, describe, invalid, whole_or_none
 from pykeras3r._core.errors import ArgumentError, ArgumentTypeError, InputError
 from pykeras3r._core.texts import native
+from pykeras3r._data.rows import TEXT
 from pykeras3r._keras.backend import load_keras, quiet_masks
-from pykeras3r._keras.building.symbols import Source, Symbol
+from pykeras3r._keras.building.symbols import ModelInput, Symbol
+from pykeras3r._keras.predictor import KerasPredictor
+from pykeras3r._model.encoders import encoder_of_numbers
+from pykeras3r._model.model import Model
+from pykeras3r._model.protocols import LearnsLength
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import Subject, verb
 
@@ -38,7 +43,7 @@ def keras_input(
     Returns:
         A symbolic value to pipe into layers.
     """
-    source = Source(name)
+    source = ModelInput(name)
     sizes = tuple(shape) if isinstance(shape, list | tuple | np.ndarray) else (shape,)
     dtype = "string" if dtype is str else getattr(dtype, "name", dtype)
     if dtype in ("string", "str"):
@@ -46,8 +51,8 @@ def keras_input(
             raise invalid("shape", "(1,) for a string input", shape)
         return Symbol(source)
     sizes = tuple(whole_or_none("shape", size) for size in sizes)
-    source.starts[None, None] = load_keras().Input(sizes, dtype=dtype, name=name)
-    return Symbol(source, source.starts[None, None])
+    source.starts[None] = load_keras().Input(sizes, dtype=dtype, name=name)
+    return Symbol(source, source.starts[None])
 
 
 def keras_model(inputs: Symbol, outputs: Symbol, *, name: str | None = None) -> TextModel:
@@ -62,38 +67,30 @@ def keras_model(inputs: Symbol, outputs: Symbol, *, name: str | None = None) -> 
         A model.
     """
     inputs, outputs = _only("inputs", inputs), _only("outputs", outputs)
-    if outputs.source is not inputs.source or inputs.vectorizer or inputs.tensor is not inputs.start:
+    if outputs.source is not inputs.source or inputs.encoder or inputs.tensor is not inputs.start:
         raise ArgumentError("inputs", "must be the keras_input() that `outputs` was built from.")
-    model = TextModel(build_network(outputs, name), outputs.vectorizer, outputs.bag)
-    inherit(model, outputs)
-    return model
+    return TextModel(build_model(outputs, name))
 
 
-def build_network(outputs: Symbol, name: str | None) -> Any:
+def build_model(outputs: Symbol, name: str | None) -> Model:
     if outputs.tensor is outputs.start:
         raise InputError("A model needs a network: add at least one layer such as layer_dense().")
-    from pykeras3r._keras.network.keras_network import KerasNetwork
     from pykeras3r._keras.network.masks import with_masks
 
     with quiet_masks():
         network = load_keras().Model(outputs.start, outputs.tensor, name=name)
-        return KerasNetwork(with_masks(network, outputs.embeddings))
-
-
-def inherit(model: TextModel, outputs: Symbol) -> None:
-    """Take over what an inner model has learned about its classes, and check what can be checked now."""
-    if inner := outputs.inner:
-        for name in ("class_names", "multi_label", "fitted", "id_length", "threshold", "label_thresholds"):
-            setattr(model, name, getattr(inner, name))
-    if options := getattr(model.vectorizer, "options", None):
-        if options.gives_ids and not model.bag:
-            if not model.network.id_limit:
-                raise InputError(
-                    "Token ids need layer_embedding() or layer_bag_of_words() after the vectorizer."
-                )
-            model.network.batching(options.output_sequence_length)
-        if model.vectorizer.is_adapted:
-            model.check_vocabulary()
+        predictor = KerasPredictor(with_masks(network, outputs.embeddings))
+    encoder = outputs.encoder or encoder_of_numbers(predictor.spaces[0])
+    if encoder.takes_texts and encoder.space.ids:
+        if not predictor.network.id_limit:
+            raise InputError("Token ids need layer_embedding() or layer_bag_of_words() after the vectorizer.")
+        predictor.network.batching(encoder.space.shape[0])
+    if not (inner := outputs.inner):
+        return Model({TEXT: encoder}, predictor)
+    # The outputs are those of the inner model, and so is what it has learned about its ids and classes.
+    if isinstance(encoder, LearnsLength) and inner.trained:
+        encoder = encoder.with_length(getattr(inner.encoder, "length", None))
+    return Model(dict.fromkeys(inner.inputs, encoder), predictor, inner.task, inner.trained)
 
 
 @verb(_ARRAY)

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pykeras3r._core.errors import InputError
 from pykeras3r._data.dataset import Dataset
-from pykeras3r._keras.building.functional import build_network, inherit, keras_input
-from pykeras3r._keras.building.symbols import Symbol, as_layer
+from pykeras3r._keras.building.functional import build_model, keras_input
+from pykeras3r._keras.building.symbols import KerasLayer, Symbol, as_layer
+from pykeras3r._model.model import Model
+from pykeras3r._model.protocols import Encoder
+from pykeras3r._model.recipe import trainable
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import Chain, Step, Symbolic
 from pykeras3r._text.sequences import BagOfWords
-
-if TYPE_CHECKING:
-    from pykeras3r._data.rows import Rows
-    from pykeras3r._model.fit_options import FitOptions
-    from pykeras3r._model.history import History
-    from pykeras3r._model.text_model import Batch
+from pykeras3r._text.vectorizer import Vectorizer
 
 
 class SequentialModel(TextModel, Symbolic):
@@ -37,57 +35,38 @@ class SequentialModel(TextModel, Symbolic):
         if self.fitted:
             raise InputError("A trained model cannot take more layers. Make it the first layer of a new one.")
         self._layers.append(layer)
-        self._network = None
-        if isinstance(layer, TextModel):
-            self.vectorizer, self.bag = self.vectorizer or layer.vectorizer, self.bag or layer.bag
-        elif isinstance(layer, BagOfWords):
-            self.bag = layer
-        elif not hasattr(layer, "keras_layer"):
-            self.vectorizer = layer
+        self._core = None
         return self
 
     @property
-    def network(self) -> Any:
-        if self._network is None:
-            outputs = self._input()
-            if outputs is None:
+    def core(self) -> Model:
+        if self._core is None:
+            if (outputs := self._input()) is None:
                 raise InputError(
                     "The model does not know its input yet. Give it `input_shape`, or fit it first."
                 )
             for layer in self._layers:
                 outputs = outputs.then(layer, outputs)
-            self._network = build_network(outputs, self._name)
-            try:
-                inherit(self, outputs)
-                if self._compilation:
-                    super().compile(**self._compilation)
-            except BaseException:
-                self._network = None
-                raise
-        return self._network
+            core = build_model(outputs, self._name)
+            if self._compilation:
+                trainable(core).compile(self._compilation)
+            self._core = core
+        return self._core
 
-    def compile(self, **arguments: Any) -> None:
-        waiting = self._input() is None or not getattr(self.vectorizer, "is_adapted", True)
-        if self._network or not waiting:
-            super().compile(**arguments)
+    def core_for(self, dataset: Dataset) -> Model:
+        if self._core is None and self._input() is None:
+            self._inputs = keras_input(getattr(next(dataset.chunks()).x, "shape", (0, None))[1:])
+        return self.core
+
+    @property
+    def vectorizer(self) -> Vectorizer | Encoder | None:
+        found = (layer.vectorizer if isinstance(layer, TextModel) else layer for layer in self._layers)
+        return next((layer for layer in found if not isinstance(layer, KerasLayer | BagOfWords | None)), None)
+
+    def _compile(self, arguments: dict[str, Any]) -> None:
+        if self._core or (self._input() is not None and getattr(self.vectorizer, "is_adapted", True)):
+            super()._compile(arguments)
         self._compilation = arguments
-
-    def encode(self, rows: Rows) -> Batch:
-        if self._input() is None:
-            self._inputs = keras_input(getattr(rows.x, "shape", (0, None))[1:])
-        return super().encode(rows)
-
-    def learn(self, options: FitOptions) -> History:
-        self._meet(options.training)
-        return super().learn(options)
-
-    def scores(self, dataset: Dataset, *arguments: Any, **named: Any) -> dict[str, Any]:
-        self._meet(dataset)
-        return super().scores(dataset, *arguments, **named)
-
-    def _meet(self, dataset: Dataset) -> None:
-        if self._input() is None:
-            self.encode(next(dataset.chunks())[:1])
 
     def _input(self) -> Symbol | None:
         """The given input, or the one that the first layer implies."""
@@ -99,7 +78,8 @@ class SequentialModel(TextModel, Symbolic):
         ):
             return keras_input((None,), dtype="int32")
         if isinstance(first, TextModel):
-            return keras_input((None,) if first.bag else first.network.input_shape)
+            encoder = first.core.encoder
+            return keras_input((None,) if getattr(encoder, "bag", None) else encoder.space.shape)
         return self._inputs
 
 

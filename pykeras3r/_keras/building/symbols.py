@@ -8,15 +8,20 @@ from typing import Any
 
 from pykeras3r._core.checks import describe, invalid, is_instance
 from pykeras3r._core.errors import InputError, InputTypeError
+from pykeras3r._core.pickling import Pickled
 from pykeras3r._keras.backend import load_keras, quiet_masks
+from pykeras3r._keras.predictor import keras_model_of
+from pykeras3r._keras.subject import MODEL, as_model
+from pykeras3r._model.encoders import IdEncoder, TokenEncoder
+from pykeras3r._model.model import Model
+from pykeras3r._model.protocols import Encoder, HasVocabulary
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import Layer, Step, Symbolic
 from pykeras3r._text.cleaning import Cleaning
 from pykeras3r._text.sequences import BagOfWords
-from pykeras3r._text.vectorizer import Vectorizer
 
 
-class KerasLayer(Layer):
+class KerasLayer(Layer, Pickled):
     """A stock Keras layer that can be piped."""
 
     def __init__(self, keras_layer: Any, mask_zero: bool | None = False) -> None:
@@ -38,28 +43,27 @@ class KerasLayer(Layer):
 
 
 @dataclass(eq=False)
-class Source:
-    """A model's input, and the network input that each way of vectorizing it leads to."""
+class ModelInput:
+    """A model's input, and the network input that each way of encoding it leads to."""
 
     name: str | None
-    starts: dict[tuple[Any, Any], Any] = field(default_factory=dict)
+    starts: dict[Encoder | None, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Symbol(Symbolic):
     """A value inside a model under construction."""
 
-    source: Source
+    source: ModelInput
     tensor: Any = None  # None while the value is still text
-    vectorizer: Any = None
-    bag: BagOfWords | None = None
+    encoder: Encoder | None = None  # None while the network takes the numbers as they are given
     embeddings: Mapping[Any, bool | None] = field(default_factory=dict)  # with each one's `mask_zero`
-    inner: TextModel | None = None  # the model whose output this is
+    inner: Model | None = None  # the model whose output this is
 
     @property
     def start(self) -> Any:
         """The input of the Keras network."""
-        return self.source.starts.get((self.vectorizer, self.bag))
+        return self.source.starts.get(self.encoder)
 
     @property
     def shape(self) -> tuple[int | None, ...]:
@@ -77,42 +81,50 @@ class Symbol(Symbolic):
     def then(self, layer: Any, *inputs: Any, **arguments: Any) -> Symbol:
         layer = as_layer(layer)
         if isinstance(layer, TextModel):
-            return self._then_model(layer)
+            return self._then_model(layer.core)
         if isinstance(layer, KerasLayer):
             called = self._call(layer.keras_layer, *inputs, **arguments)
             is_embedding = isinstance(layer.keras_layer, load_keras().layers.Embedding)
             added = {layer.keras_layer: layer.mask_zero} if is_embedding else {}
             return replace(called, embeddings={**called.embeddings, **added})
-        return self._then_bag(layer) if isinstance(layer, BagOfWords) else self._then_vectorizer(layer)
+        return (
+            self._then_bag(layer) if isinstance(layer, BagOfWords) else self._then_texts(TokenEncoder(layer))
+        )
 
-    def _then_vectorizer(self, vectorizer: Any) -> Symbol:
+    def _then_texts(self, encoder: Encoder) -> Symbol:
         if self.tensor is not None:
             raise InputError(
                 'A vectorizer must come straight after `keras_input(shape=(1,), dtype="string")`.'
             )
-        if isinstance(vectorizer, Vectorizer) and vectorizer.options.gives_ids:
-            return self._starting(vectorizer, None, vectorizer.options.output_sequence_length, "int32")
-        return self._starting(vectorizer, None, vectorizer.size, "float32")
+        return self._starting(encoder)
 
     def _then_bag(self, bag: BagOfWords) -> Symbol:
-        gives_ids = self.vectorizer is None or self.vectorizer.options.gives_ids
-        if self.tensor is None or self.tensor is not self.start or self.bag or not gives_ids:
+        if (
+            self.tensor is None
+            or self.tensor is not self.start
+            or (self.encoder and not self.encoder.space.ids)
+        ):
             raise InputError("layer_bag_of_words() must come straight after an input or a vectorizer of ids.")
-        return self._starting(self.vectorizer, bag, bag.size, "float32")
+        if isinstance(self.encoder, HasVocabulary):
+            return self._starting(TokenEncoder(self.encoder.vectorizer, bag))
+        return self._starting(IdEncoder(bag.num_tokens, bag=bag))
 
-    def _starting(self, vectorizer: Any, bag: BagOfWords | None, width: int | None, dtype: str) -> Symbol:
-        if (vectorizer, bag) not in self.source.starts:
-            self.source.starts[vectorizer, bag] = load_keras().Input(
-                (width,), dtype=dtype, name=self.source.name
+    def _starting(self, encoder: Encoder) -> Symbol:
+        if encoder not in self.source.starts:
+            shape, ids = encoder.space
+            self.source.starts[encoder] = load_keras().Input(
+                shape, dtype=ids and "int32", name=self.source.name
             )
-        return Symbol(self.source, self.source.starts[vectorizer, bag], vectorizer, bag)
+        return Symbol(self.source, self.source.starts[encoder], encoder)
 
-    def _then_model(self, model: TextModel) -> Symbol:
-        symbol = self._then_vectorizer(model.vectorizer) if model.vectorizer else self
-        symbol = symbol._then_bag(model.bag) if model.bag else symbol
-        if model.fitted and isinstance(symbol.vectorizer, Vectorizer) and symbol.vectorizer.is_adapted:
-            symbol.vectorizer.frozen = True
-        return replace(symbol._call(model.network.keras_model, symbol), inner=model)
+    def _then_model(self, model: Model) -> Symbol:
+        if model.encoder.takes_texts:
+            symbol = self._then_texts(model.encoder)
+        else:
+            symbol = self._then_bag(bag) if (bag := getattr(model.encoder, "bag", None)) else self
+        if model.trained and isinstance(symbol.encoder, HasVocabulary):
+            symbol.encoder.vectorizer.frozen = symbol.encoder.vectorizer.is_adapted
+        return replace(symbol._call(keras_model_of(model.predictor), symbol), inner=model)
 
     def _call(self, function: Any, *inputs: Any, **arguments: Any) -> Symbol:
         keras = load_keras()
@@ -145,12 +157,10 @@ def _attention_inputs(layer: Any, tensors: tuple[Any, ...], arguments: dict[str,
 
 def as_layer(layer: Any) -> Any:
     """Anything that can follow a pipe in a model, as one of our layers or models."""
-    from pykeras3r._keras.subject import MODEL, as_model
-
     if MODEL.accepts(layer):
         return as_model(layer)
     if is_instance(layer, "keras", "layers.TextVectorization"):
-        from pykeras3r._keras.building.from_keras import vectorizer_from_keras
+        from pykeras3r._keras.from_keras import vectorizer_from_keras
 
         return vectorizer_from_keras(layer)
     if is_instance(layer, "keras", "Layer"):

@@ -61,6 +61,8 @@ def _arguments(row: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str,
     except TypeError as error:
         raise InputTypeError(f"{row.__name__}(): {error}.") from None
     arguments |= arguments.pop("kwargs", {})
+    if "data_format" in row.__annotations__:  # by default Keras would follow its setting for images
+        arguments["data_format"] = arguments.get("data_format") or "channels_last"
     for name, value in arguments.items():
         if row.__annotations__.get(name) in ("int", "int | None") and value is not None:
             arguments[name] = whole(name, value, 0)

@@ -5,9 +5,6 @@ from __future__ import annotations
 import functools
 import math
 import re
-import tempfile
-import zipfile
-from pathlib import Path
 from typing import Any
 
 import keras
@@ -18,12 +15,12 @@ from pykeras3r._core.ragged import Ragged
 from pykeras3r._data.rows import density
 from pykeras3r._keras.backend import quiet_masks
 from pykeras3r._keras.network.batches import Batching
+from pykeras3r._keras.network.examples import Examples
 from pykeras3r._keras.network.graph import operations, walk
 from pykeras3r._keras.network.metrics import as_meant
 from pykeras3r._keras.network.padding import read_padding
 from pykeras3r._keras.network.runner import Runner, Step, make_step
-from pykeras3r._keras.training.examples import Examples
-from pykeras3r._model.classes import Head
+from pykeras3r._model.head import Head
 
 _PASS_THROUGH = (keras.layers.Dropout, keras.layers.Identity, keras.layers.Flatten, keras.layers.Reshape)
 
@@ -151,28 +148,6 @@ class KerasNetwork:
         with quiet_masks():
             walk(self.keras_model, visit, self.keras_model.inputs[0])
         return list(rows.values())
-
-    def clone(self) -> KerasNetwork:
-        """The same layers and compilation, with new weights."""
-        with quiet_masks():
-            copy = type(self.keras_model).from_config(self.keras_model.get_config())
-        if self.is_compiled:
-            copy.compile(**keras.saving.deserialize_keras_object(self.keras_model.get_compile_config()))
-        for old, new in zip(self.keras_model.weights, copy.weights, strict=True):
-            if not old.trainable and "seed" not in old.path and "moving" not in old.name:
-                new.assign(old.value)  # given, frozen weights are part of the design
-        network = KerasNetwork(copy)
-        network.may_compile = self.may_compile
-        return network
-
-    def members(self) -> dict[str, bytes]:
-        """The members of the archive that stock Keras would write."""
-        self.build_optimizer()
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "network.keras")
-            self.keras_model.save(path)
-            with zipfile.ZipFile(path) as archive:
-                return {name: archive.read(name) for name in archive.namelist()}
 
     def build_optimizer(self) -> None:
         if self.is_compiled and not self.keras_model.optimizer.built:

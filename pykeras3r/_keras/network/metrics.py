@@ -7,7 +7,7 @@ from typing import Any
 import keras
 from keras import ops
 
-from pykeras3r._model.classes import Head
+from pykeras3r._model.head import Head
 
 
 def as_meant(metric: Any, head: Head, multi_label: bool) -> Any:

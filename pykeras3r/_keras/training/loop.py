@@ -13,10 +13,10 @@ import keras
 import numpy as np
 
 from pykeras3r._core.console import is_watched, note, progress
+from pykeras3r._keras.network.examples import Examples
 from pykeras3r._keras.network.keras_network import KerasNetwork, plain_logs
-from pykeras3r._keras.training.examples import Examples
+from pykeras3r._model.epochs import Epochs, format_logs
 from pykeras3r._model.fit_options import FitOptions
-from pykeras3r._model.history import History, format_logs
 
 DEFAULT_BATCH_SIZE = 32
 
@@ -30,7 +30,7 @@ class Training:
         options: FitOptions,
         examples: Examples,
         validation: Examples | None,
-        history: History,
+        history: Epochs,
         save: Callable[[str], None],
     ) -> None:
         self.network, self.options, self.examples, self.validation = network, options, examples, validation
@@ -50,7 +50,7 @@ class Training:
         self.runs = self.network.runs(examples, self.size, steps)
         history.params = {"epochs": self.epochs, "steps": self.steps, "verbose": options.verbose}
 
-    def run(self) -> History:
+    def run(self) -> Epochs:
         options, runner = self.options, self.runner
         runner.stop_training, runner._initial_epoch = False, None
         self._tell("set_model", runner)

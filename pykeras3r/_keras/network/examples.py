@@ -10,7 +10,7 @@ import numpy as np
 
 from pykeras3r._data.labels import Labels
 from pykeras3r._data.splits import hold_out, strata_of
-from pykeras3r._keras.training.row_store import RowStore
+from pykeras3r._keras.network.row_store import RowStore
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,8 @@ class Examples:
     labels: Labels | np.ndarray
     weights: np.ndarray | None
     length: int | None  # that the ids stand padded to
-    targets: Any = None
-    one_hot: int = 0  # the width to expand class numbers to, if the loss wants that
+    targets: np.ndarray
+    one_hot: int  # the width to expand class numbers to, if the loss wants that
 
     def sample(self, count: int | None) -> Examples:
         """The same representative rows each time. The first ones could all be of one class."""

@@ -5,22 +5,21 @@ from __future__ import annotations
 import contextlib
 import json
 import math
+import shutil
 import tempfile
 import threading
 import warnings
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import keras
 
-from pykeras3r._archive.container import CONFIG, WEIGHTS
 from pykeras3r._core.hdf5 import count_weights
-from pykeras3r._core.refusals import Refusal, damaged
+from pykeras3r._core.refusals import Refusal, damage, damaged
 from pykeras3r._keras.backend import quiet_masks
-from pykeras3r._keras.network.keras_network import KerasNetwork
 from pykeras3r._keras.network.stock_only import check_compilation, foreign_parts, portable
+from pykeras3r._model.protocols import CONFIG, METADATA, WEIGHTS, Members
 
 # A stock file may lack its optimizer's state and its metrics' counters, which Keras then makes anew.
 _COPIES_OF_A_WEIGHT = 6
@@ -28,26 +27,32 @@ _SPARE_NUMBERS = 2**24
 _loading = threading.RLock()
 
 
-def network_members(network: KerasNetwork) -> dict[str, bytes]:
-    check_compilation(network.keras_model)  # a stock model can be compiled again behind our back
-    members = network.members()
-    return members | {CONFIG: json.dumps(json.loads(members[CONFIG], object_hook=portable)).encode()}
+def write_network(network: keras.Model, members: Members) -> None:
+    check_compilation(network)  # a stock model can be compiled again behind our back
+    with tempfile.TemporaryDirectory() as folder:
+        network.save(folder, zipped=False)
+        config = Path(folder, CONFIG)
+        config.write_text(json.dumps(json.loads(config.read_bytes(), object_hook=portable)))
+        for name in (METADATA, CONFIG, WEIGHTS):
+            with Path(folder, name).open("rb") as file, members.open(name, "w") as member:
+                shutil.copyfileobj(file, member)
 
 
-def open_network(members: dict[str, bytes], compile: bool) -> KerasNetwork:
+def read_network(members: Members, compile: bool) -> keras.Model:
     config = read_config(members, compile)
     check_stock(config)
-    return KerasNetwork(restore(config, members[WEIGHTS], {}))
+    return restore(config, members)
 
 
-def read_config(members: dict[str, bytes], compile: bool) -> dict[str, Any]:
+@damage(ValueError)
+def read_config(members: Members, compile: bool) -> dict[str, Any]:
     compilations = []
 
     def uncompiled(part: dict[str, Any]) -> dict[str, Any]:
         compilations.append(part.pop("compile_config", None))
         return portable(part)
 
-    config = json.loads(members[CONFIG], object_hook=uncompiled)
+    config = json.loads(members.read(CONFIG), object_hook=uncompiled)
     if not isinstance(config, dict) or "class_name" not in config:
         raise Refusal(f"is not a model file, or is damaged: its {CONFIG} describes no Keras model.")
     compilation = compilations[-1] if compile else None  # the outermost: an inner model's is never used
@@ -65,19 +70,21 @@ def check_stock(config: dict[str, Any]) -> None:
         )
 
 
-def restore(config: dict[str, Any], weights: bytes, assets: dict[str, bytes]) -> Any:
-    """The Keras model of a checked `config`. Keras sees these members, and no others."""
-    stored = count_weights(weights)
+def restore(config: dict[str, Any], members: Members, assets: Iterable[str] = ()) -> keras.Model:
+    """The Keras model of a checked `config`. Keras sees the weights and these assets, and no other member."""
     with _loading, tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "network.keras")
-        with zipfile.ZipFile(path, "w") as archive:
-            for name, content in {CONFIG: json.dumps(config).encode(), WEIGHTS: weights, **assets}.items():
-                archive.writestr(name, content)
-            archive.writestr("metadata.json", "{}")
+        Path(folder, CONFIG).write_text(json.dumps(config))
+        Path(folder, METADATA).write_text("{}")
+        for name in (WEIGHTS, *assets):
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            with members.open(name) as member, Path(folder, name).open("wb") as file:
+                shutil.copyfileobj(member, file)
+        with Path(folder, WEIGHTS).open("rb") as file:
+            stored = count_weights(file)
         with _at_most(_COPIES_OF_A_WEIGHT * stored + _SPARE_NUMBERS), quiet_masks():
             warnings.filterwarnings("ignore", "Skipping variable loading for optimizer")
             warnings.filterwarnings("error", "Skipping nested container")  # its weights would stay random
-            model = keras.saving.load_model(path, safe_mode=True)
+            model = keras.saving.load_model(folder, safe_mode=True)
     if not isinstance(model, keras.Model):
         raise Refusal(f"is not a model file: it holds a lone {type(model).__name__}.")
     return model

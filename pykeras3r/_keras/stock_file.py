@@ -5,20 +5,24 @@ from __future__ import annotations
 import contextlib
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import keras
 import numpy as np
 
-from pykeras3r._archive.container import WEIGHTS
 from pykeras3r._core.checks import describe
 from pykeras3r._core.refusals import Refusal, damaged, gist
 from pykeras3r._io.decoding import decode
-from pykeras3r._keras.building.from_keras import as_vectorizer, text_layers, text_model_of
-from pykeras3r._keras.network.keras_network import KerasNetwork
-from pykeras3r._keras.saving.members import check_stock, read_config, restore
-from pykeras3r._model.text_model import TextModel
+from pykeras3r._keras.from_keras import as_vectorizer, model_of, text_layers
+from pykeras3r._keras.members import check_stock, read_config, restore
+from pykeras3r._keras.network.graph import operations
+from pykeras3r._keras.network.padding import read_padding
+from pykeras3r._keras.predictor import keras_model_of
+from pykeras3r._keras.training.given_weights import forget_start
+from pykeras3r._model.model import Model
+from pykeras3r._model.protocols import Members
 from pykeras3r._text.vectorizer import Vectorizer
 
 _VOCABULARY = "vocabulary.txt"
@@ -46,7 +50,7 @@ class TextVectorization(keras.Layer):
         self.saved_vocabulary = Path(folder, _VOCABULARY).read_bytes() if folder else None
 
 
-def open_stock_model(members: dict[str, bytes], compile: bool, supplied: dict[str, Any]) -> TextModel:
+def open_stock_model(members: Members, names: list[str], compile: bool, supplied: dict[str, Any]) -> Model:
     """The settings that fill a gap in the file are taken out of `supplied`."""
     config = read_config(members, compile)
     layers = list(_vectorization_layers(config))
@@ -54,9 +58,9 @@ def open_stock_model(members: dict[str, bytes], compile: bool, supplied: dict[st
         raise Refusal("has several TextVectorization layers, and a model here has one.")
     if not layers:
         check_stock(config)
-        stock = restore(config, members[WEIGHTS], {})
+        stock = restore(config, members)
         with _converting():
-            return TextModel(KerasNetwork(stock))
+            return _as_trained(model_of(stock, None, None))
     settings = _completed(layers[0]["config"], supplied)
     # The layer's settings never reach Keras. The rest is checked with a harmless layer in its place.
     for layer in layers:
@@ -64,18 +68,21 @@ def open_stock_model(members: dict[str, bytes], compile: bool, supplied: dict[st
     check_stock(config)
     for layer in layers:
         layer["registered_name"] = "pykeras3r>TextVectorization"
-    assets = {name: content for name, content in members.items() if _ASSET.fullmatch(name)}
     with keras.saving.custom_object_scope({"pykeras3r>TextVectorization": TextVectorization}):
-        stock = restore(config, members[WEIGHTS], assets)
+        stock = restore(config, members, filter(_ASSET.fullmatch, names))
     stand_in = next(text_layers(stock, TextVectorization))
     with _converting():
-        model = text_model_of(stock, stand_in, _vectorizer(settings, stand_in))
-    model.fitted = True
-    if not stand_in.width and (not model.network.padding or model.network.padding.blocker):
+        model = model_of(stock, stand_in, _vectorizer(settings, stand_in))
+    if not stand_in.width and read_padding(keras_model_of(model.predictor)).blocker:
         raise Refusal(
             "pads texts to the longest of their batch, and its network sees that padding, so an answer would "
             "depend on the other texts. Choose a length: `load_model(path, output_sequence_length=200)`."
         )
+    return replace(_as_trained(model), trained=True)
+
+
+def _as_trained(model: Model) -> Model:
+    forget_start(operations(keras_model_of(model.predictor)))
     return model
 
 

@@ -1,1 +1,0 @@
-"""A Keras network's members of the model file, and files of stock Keras."""

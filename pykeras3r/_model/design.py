@@ -1,0 +1,28 @@
+"""A network of one's own as a recipe: `fit` goes on training it, and cross-validation trains clones."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from pykeras3r._model.fit_options import FitOptions
+from pykeras3r._model.model import Model
+from pykeras3r._model.protocols import HasVocabulary
+from pykeras3r._model.recipe import Fitted, trainable
+
+
+@dataclass(frozen=True)
+class NetworkDesign:
+    model: Model
+
+    def fit(self, options: FitOptions) -> Fitted:
+        (predictor, keeps_weights), inputs = trainable(self.model).clone(), dict(self.model.inputs)
+        for (name, encoder), takes in zip(self.model.inputs.items(), predictor.spaces, strict=True):
+            # Given weights belong to the ids that they were given for.
+            if isinstance(encoder, HasVocabulary) and not (keeps_weights and encoder.vectorizer.is_adapted):
+                inputs[name] = encoder.learned_from(options.training, takes)
+            elif isinstance(encoder, HasVocabulary):
+                inputs[name] = encoder.from_state(encoder.state())  # training would freeze the user's own
+        return self.resume(Model(inputs, predictor), options)
+
+    def resume(self, model: Model, options: FitOptions) -> Fitted:
+        return Fitted(trainable(model).train(model, options))

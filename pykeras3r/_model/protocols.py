@@ -1,0 +1,98 @@
+"""The seams of a model. What only some parts can do is an ability: a small protocol of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import IO, Any, Literal, NamedTuple, Protocol, Self, runtime_checkable
+
+import numpy as np
+
+from pykeras3r._core.encoded import Encoded, Space
+from pykeras3r._core.pickling import State
+from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.rows import Column
+from pykeras3r._model.head import Head
+from pykeras3r._text.vectorizer import Vectorizer
+
+# The members that stock Keras reads.
+METADATA, CONFIG, WEIGHTS = "metadata.json", "config.json", "model.weights.h5"
+
+
+class Encoder(Protocol):
+    """Turns one column into ids, sparse rows or dense rows."""
+
+    @property
+    def takes_texts(self) -> bool: ...
+
+    @property
+    def space(self) -> Space: ...
+
+    def encode(self, column: Column) -> Encoded:
+        """Texts come in pieces, on several threads at once."""
+
+    def state(self) -> State:
+        """JSON values, arrays of numbers and Arrow strings: all that a model file holds of it."""
+
+    @classmethod
+    def from_state(cls, state: State) -> Self: ...
+
+
+class Members(Protocol):
+    """The files inside a model file, as a ZipFile has them. A large one is opened, and streamed."""
+
+    def open(self, name: str, mode: Literal["r", "w"] = "r") -> IO[bytes]: ...
+
+    def read(self, name: str) -> bytes: ...
+
+
+class LayerSummary(NamedTuple):
+    name: str
+    type: str
+    shape: tuple[int | None, ...]
+    weights: int
+
+
+class Predictor(Protocol):
+    """Turns encoded columns into outputs. Its `head` says what they mean."""
+
+    @property
+    def head(self) -> Head: ...
+
+    @property
+    def spaces(self) -> Sequence[Space]:
+        """What it takes for each input."""
+
+    def outputs(self, inputs: Mapping[str, Encoded], batch_size: int | None = None) -> np.ndarray: ...
+
+    def layers(self) -> list[LayerSummary]: ...
+
+    def save(self, members: Members) -> State:
+        """Write the members that stock Keras reads, and return what else there is to keep."""
+
+    @classmethod
+    def load(cls, state: State, members: Members, compile: bool) -> Self: ...
+
+
+@runtime_checkable
+class HasVocabulary(Encoder, Protocol):
+    """An encoder with a token for each id."""
+
+    @property
+    def vectorizer(self) -> Vectorizer: ...
+
+    def learned_from(self, texts: Dataset, room: Space) -> Encoder:
+        """A new one with the same settings. Its vocabulary fits `room`, unless that was given."""
+
+
+@runtime_checkable
+class LearnsLength(Protocol):
+    """An encoder of ids that keeps the length which it was first trained on."""
+
+    def with_length(self, length: int | None) -> Encoder: ...
+
+
+@runtime_checkable
+class HasNetwork(Protocol):
+    """A predictor that is a live Keras model."""
+
+    keras_model: Any

@@ -1,0 +1,8 @@
+import io
+
+from pykeras3r._archive.loading import read_model
+from pykeras3r._model.text_model import TextModel
+
+
+def model_from_bytes(content: bytes) -> TextModel:
+    return read_model(io.BytesIO(content), "The pickled model", True, {})

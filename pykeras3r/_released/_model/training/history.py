@@ -1,0 +1,1 @@
+from pykeras3r._model.history import History  # noqa: F401
