@@ -26,6 +26,7 @@ lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/python tools/generate_r.py --check
 	$(BIN)/python tools/generate_reference.py --check
 	$(WITH_R) Rscript tools/lint_r.R
