@@ -7,15 +7,19 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from pykeras3r._assess.scores import in_classes
-from pykeras3r._core.checks import row_numbers, whole
+from pykeras3r._core.checks import invalid, row_numbers, whole_or_none
 from pykeras3r._core.errors import ArgumentError
 from pykeras3r._core.texts import as_texts, is_missing
+from pykeras3r._data.label_input import as_labels
+from pykeras3r._data.labelled import class_labels
+from pykeras3r._data.labels import Labels, Name, class_key
 from pykeras3r._data.memory import as_dataset
-from pykeras3r._keras.backend import set_random_seed
+from pykeras3r._data.rows import is_sparse
 from pykeras3r._recipes.classifier import text_classifier
 from pykeras3r._verbs.training import fit
 
@@ -31,12 +35,14 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         regularization: For `"linear"`, how strongly weights are held back. By default it is chosen.
         class_weight: A weight for each class, or `"balanced"`.
         epochs: For a network, the most epochs.
-        random_state: A whole number that makes `fit` repeatable. A network passes it to `set_random_seed`.
+        random_state: A whole number or a `RandomState`, which makes `fit` repeatable.
 
     Attributes:
-        classes_: The classes, in the order of `predict_proba`'s columns.
+        classes_: The values of `y`, in the order of `predict_proba`'s columns.
         model_: The trained model, for `save_model`, `explain_text` and the other verbs.
     """
+
+    _names: list[Name] | None = None  # what `model_` calls the classes; an older pickle lacks it
 
     def __init__(
         self,
@@ -46,7 +52,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         regularization: float | None = None,
         class_weight: Mapping[Any, float] | str | None = None,
         epochs: int | None = None,
-        random_state: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.recipe = recipe
         self.max_features = max_features
@@ -60,22 +66,21 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         model = text_classifier(
             self.recipe, max_features=self.max_features, regularization=self.regularization
         )
-        data = as_dataset(as_texts(X, "X"), y, sample_weight)
-        labels: Any = data.labels()
-        if self.random_state is not None:
-            data = replace(data, shuffle_seed=whole("random_state", self.random_state, 0))
-            if self.recipe != "linear":
-                set_random_seed(self.random_state)
-        self.model_ = fit.run(
-            model, data, epochs=self.epochs, class_weight=self.class_weight, verbose=0
-        ).model
-        self._takes_matrix = labels.multi_label
-        self.classes_ = np.array(labels.names) if labels.multi_label else np.unique(labels.used_names())
+        classes, labels = _encoded(y)
+        weights = self.class_weight
+        if isinstance(weights, Mapping) and not labels.multi_label:
+            name_of = dict(zip(classes, labels.names, strict=True))
+            weights = {name_of.get(value, value): weight for value, weight in weights.items()}
+        data = replace(as_dataset(as_texts(X, "X"), labels, sample_weight), shuffle_seed=self._seed())
+        self.model_ = fit.run(model, data, epochs=self.epochs, class_weight=weights, verbose=0).model
+        self.classes_, self._names, self._takes_matrix = classes, list(labels.names), labels.multi_label
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """A row for each text and a column for each of `classes_`."""
-        return self._in_order(self._probabilities(X)).astype(float)
+        chances = self._in_order(self._probabilities(X)).astype(float)
+        # The model's rows sum to 1 in single precision, and `log_loss` checks them in double.
+        return chances if self._takes_matrix else chances / chances.sum(1, keepdims=True)
 
     def predict(self, X: Any) -> np.ndarray:
         """Each text's class, or its row of 0s and 1s."""
@@ -83,6 +88,11 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         given = self.model_.core.decide(probabilities).labels.indicators()
         indicators = self._in_order(given)
         return indicators.astype(int) if self._takes_matrix else self.classes_[indicators.argmax(1)]
+
+    def _seed(self) -> int | None:
+        if isinstance(self.random_state, np.random.RandomState):
+            return int(self.random_state.randint(2**31 - 1))
+        return whole_or_none("random_state", self.random_state, 0)
 
     def _probabilities(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
@@ -93,10 +103,45 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         return self.model_.core.probabilities(self.model_.core.predict(as_dataset(texts)))
 
     def _in_order(self, by_class: np.ndarray) -> np.ndarray:
-        return in_classes(by_class, self.model_.classes, self.classes_.tolist())
+        return in_classes(by_class, self.model_.classes, self._names or self.classes_.tolist())
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.one_d_array, tags.input_tags.two_d_array = True, True, False
         tags.classifier_tags.multi_label = True
         return tags
+
+
+def _encoded(y: Any) -> tuple[np.ndarray, Labels]:
+    """`classes_`, and the labels to train on."""
+    cells = y.toarray() if is_sparse(y) else np.asarray(y, object)
+    if cells.ndim == 2 and cells.shape[1] > 1 and not pd.isna(cells).any() and np.isin(cells, (0, 1)).all():
+        labels = class_labels(as_labels(y), "y")
+        # Scorers take two classes for a binary task. A pair of values for each label tells them otherwise.
+        return np.array([(0, 1)] * 2 if len(labels.names) == 2 else labels.names), labels
+    if not cells.ndim or cells.size != len(cells) or any(map(pd.api.types.is_list_like, cells.flat)):
+        fix = "For lists of labels use MultiLabelBinarizer, and for several outputs a classifier each."
+        raise invalid("y", "one class for each text, or a matrix of 0s and 1s", y, fix)
+    if (missing := pd.isna(cells)).any():
+        raise ArgumentError(
+            "y", f"has no label in {row_numbers(np.flatnonzero(missing))}. Label or drop such rows."
+        )
+    codes, classes = pd.factorize(column_or_1d(np.asarray(y), warn=True), sort=True)
+    return classes, Labels(codes.astype(np.int32), _distinct_names(classes), ordered=True)
+
+
+def _distinct_names(classes: np.ndarray) -> tuple[Name, ...]:
+    """A model would take "Spam" and "spam" for one class, and "" for none. Then the names are numbered."""
+    names = [_name(value) for value in classes]
+    if len(set(map(class_key, names)) - {""}) == len(names):
+        return tuple(names)
+    return tuple(f"{name} ({at})".strip() for at, name in enumerate(names, 1))
+
+
+def _name(value: Any) -> Name:
+    value = value.item() if isinstance(value, np.number | np.bool_) else value
+    if isinstance(value, float) and not value.is_integer():
+        raise invalid("y", "whole numbers or names: scores are not classes", value)
+    if isinstance(value, int | float):
+        return value if isinstance(value, bool) else int(value)
+    return (value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)).strip()

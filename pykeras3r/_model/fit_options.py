@@ -69,7 +69,7 @@ def _class_weights(given: Any, labels: Labels, says_positions: bool) -> np.ndarr
     position = {class_key(name): index for index, name in enumerate(labels.names)}
     if not any(key.isdigit() for key in position):
         numbers = [
-            n for n in range(len(position)) if isinstance(given, Mapping) and {n, str(n)} & given.keys()
+            n for n in range(len(position)) if isinstance(given, Mapping) and str(n) in map(class_key, given)
         ]
         if numbers and says_positions:
             say_positions(numbers, labels.names, warn)

@@ -44,6 +44,7 @@ def test_an_untrained_classifier_and_an_estimator(load):
     assert repr(load("untrained")) == "<text_classifier('cnn'): not trained yet>"
     assert load("untrained").details["options"]["max_features"] == 50
     np.testing.assert_allclose(load("estimator").predict_proba(X), ANSWERS["estimator"], atol=1e-6)
+    assert load("estimator").predict(X).tolist() == ["pos", "neg", "neg", "neg"]
 
 
 def test_vectorizers_and_layers(load):
