@@ -12,7 +12,7 @@ from typing import Any
 import keras
 import numpy as np
 
-from pykeras3r._core.checks import describe
+from pykeras3r._core.checks import describe, listing
 from pykeras3r._core.refusals import Refusal, damaged, gist
 from pykeras3r._io.decoding import decode
 from pykeras3r._keras.from_keras import as_vectorizer, model_of, text_layers
@@ -23,10 +23,12 @@ from pykeras3r._keras.predictor import keras_model_of
 from pykeras3r._keras.training.given_weights import forget_start
 from pykeras3r._model.model import Model
 from pykeras3r._model.protocols import Members
+from pykeras3r._text.leftovers import impossible_tokens
 from pykeras3r._text.vectorizer import Vectorizer
 
 _VOCABULARY = "vocabulary.txt"
 _ASSET = re.compile(rf"assets/(?:\w+/)+{re.escape(_VOCABULARY)}", re.ASCII)
+_MARK = re.compile(r"\[\w+\]|</?\w+>")  # such as [MASK], which is added to a learned vocabulary by hand
 _CHARACTER_LINE = re.compile(r"(.(?: .)*)(?:\n|\Z)", re.DOTALL)  # a line break can be a token, or part of one
 
 
@@ -61,6 +63,7 @@ def open_stock_model(members: Members, names: list[str], compile: bool, supplied
         stock = restore(config, members)
         with _converting():
             return _as_trained(model_of(stock, None, None))
+    lacks_cleaning = isinstance(layers[0]["config"]["standardize"], dict)
     settings = _completed(layers[0]["config"], supplied)
     # The layer's settings never reach Keras. The rest is checked with a harmless layer in its place.
     for layer in layers:
@@ -72,7 +75,10 @@ def open_stock_model(members: Members, names: list[str], compile: bool, supplied
         stock = restore(config, members, filter(_ASSET.fullmatch, names))
     stand_in = next(text_layers(stock, TextVectorization))
     with _converting():
-        model = model_of(stock, stand_in, _vectorizer(settings, stand_in))
+        vectorizer = _vectorizer(settings, stand_in)
+        model = model_of(stock, stand_in, vectorizer)
+    if lacks_cleaning and not vectorizer.vocabulary_is_given:
+        _check_cleaning(vectorizer)
     if not stand_in.width and read_padding(keras_model_of(model.predictor)).blocker:
         raise Refusal(
             "pads texts to the longest of their batch, and its network sees that padding, so an answer would "
@@ -140,6 +146,16 @@ def _vectorizer(settings: dict[str, Any], stand_in: TextVectorization) -> Vector
             f"its vocabulary has {size:,} tokens instead of {describe(settings['vocabulary_size'])}"
         )
     return vectorizer
+
+
+def _check_cleaning(vectorizer: Vectorizer) -> None:
+    learned = [token for token in vectorizer.vocabulary.tokens.to_pylist() if not _MARK.fullmatch(token)]
+    if impossible := impossible_tokens(vectorizer.cleaning, learned, vectorizer.options.unicode):
+        raise Refusal(
+            f"was made with another cleaning than `standardize`, which cannot leave its tokens "
+            f"{listing(impossible, 3)}. Pass the one that it was trained with. If its tokens were set "
+            "by hand, open it with Keras and pass that model to save_model()."
+        )
 
 
 def _lines(text: str, split: str | None) -> list[str]:

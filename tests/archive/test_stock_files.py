@@ -143,6 +143,32 @@ def test_a_stranded_cleaning_function_is_supplied(adapted, stack, saved, tmp_pat
         k.load_model(tmp_path / "ours.keras", standardize="lower")
 
 
+@pytest.mark.parametrize("options", [{}, {"ngrams": 2}, {"split": "character", "ngrams": 2}], ids=str)
+def test_a_cleaning_that_cannot_have_made_the_vocabulary_is_refused(adapted, stack, saved, options):
+    def once(texts):  # "aabb" becomes "ab", which it would clean away
+        return tf.strings.regex_replace(tf.strings.regex_replace(texts, "ab", ""), r"\s+", "_")
+
+    for right, wrong in [
+        (once, "lower"),
+        (once, "strip_punctuation"),
+        (without_breaks, k.text_replace(" |f", "")),
+    ]:
+        stock = stack(adapted([*TEXTS, "aabb"], standardize=right, output_mode="count", **options))
+        path = saved(stock)
+        assert_same(k.load_model(path, standardize=right), stock)
+        with pytest.raises(ValueError, match=r"stock\.keras.*another cleaning than `standardize`"):
+            k.load_model(path, standardize=wrong)
+
+
+def test_tokens_that_were_given_say_nothing_of_the_cleaning(adapted, stack, saved):
+    options = {"standardize": without_breaks, "output_sequence_length": 4}
+    extended = adapted(**options)
+    extended.set_vocabulary([*extended.get_vocabulary(), "[MASK]", "<eos>"])
+    for layer in (extended, adapted(vocabulary=["Fine!", "a"], **options)):
+        stock = stack(layer)
+        assert_same(k.load_model(saved(stock), standardize=without_breaks), stock)
+
+
 @pytest.mark.filterwarnings("ignore:The object being serialized includes a `lambda`")
 def test_a_lambda_in_the_file_is_replaced_and_never_run(adapted, stack, saved):
     stock = stack(adapted(standardize=lambda texts: tf.strings.lower(texts), output_mode="count"))
