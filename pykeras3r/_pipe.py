@@ -27,6 +27,7 @@ from typing import (
 import numpy as np
 
 from pykeras3r._core.checks import describe
+from pykeras3r._core.console import printed
 from pykeras3r._core.errors import ArgumentTypeError, InputTypeError
 from pykeras3r._core.texts import TextSource
 
@@ -53,6 +54,8 @@ class Step(Generic[R_co]):
     # NumPy and pandas would otherwise take `|` as an element-wise "or".
     __array_ufunc__ = None
     __pandas_priority__ = 10_000
+
+    __str__ = printed
 
     def __call__(self, subject: Any, /) -> R_co:
         raise NotImplementedError

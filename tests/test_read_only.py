@@ -14,7 +14,6 @@ assert k.__file__.startswith(os.getcwd())
 model = k.load_model(sys.argv[1])
 print(*k.classify(model, ["Funny and warm.", "Dull and long."])["label"])
 k.plot({"accuracy": 0.5}, path="donut.png")
-import pykeras3r._keras.accelerate.time_loop, pykeras3r._linear.solver
 """
 
 

@@ -13,7 +13,6 @@ import numpy as np
 import pyarrow as pa
 
 from pykeras3r._core.checks import describe, invalid, is_instance, one_of, whole
-from pykeras3r._core.console import printed
 from pykeras3r._core.errors import ArgumentError, InputTypeError
 from pykeras3r._core.pickling import Pickled
 from pykeras3r._core.texts import Texts, as_texts
@@ -66,8 +65,6 @@ class Cleaning(Step[Any], Pickled):
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Cleaning) and self.steps == other.steps
-
-    __str__ = printed
 
     def __repr__(self) -> str:
         calls = (f"{name}({', '.join(map(repr, rest))})" for name, *rest in map(dict.values, self.steps))

@@ -56,7 +56,8 @@ def test_what_a_stream_cannot_spell_is_escaped(chinese, monkeypatch, encoding):
     k.summary(model)
     assert stream.buffer.getvalue().count(rb"\u597d") == 2
     reports = [k.text_stats(data), k.confusion_matrix(model, data), k.classification_report(model, data)]
-    for value in [data, k.text_replace("好", ""), k.explain_text(model, "好吃"), *reports]:
+    steps = [k.text_replace("好", ""), k.layer_dense(1, name="好")]
+    for value in [data, model, k.explain_text(model, "好吃"), *reports, *steps]:
         print(value)
         assert r"\u597d" in str(value) and "好" in repr(value)
     assert (sys.stdout, stream.errors) == (stream, "strict")
