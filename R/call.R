@@ -40,7 +40,7 @@ call_python <- function(target, arguments = list(), call = sys.call(-1)) {
     } else if (!is.null(cause)) {
       signalCondition(cause)
     }
-    stop(errorCondition(reply$error, class = "pykeras3r_error", call = call))
+    stop(errorCondition(reply$error, argument = reply$argument, class = "pykeras3r_error", call = call))
   }
   value <- from_python(reply$value, arguments)
   if (reply$visible) value else invisible(value)

@@ -1,7 +1,7 @@
 # Handles on models, vectorizers, layers and datasets. They survive saveRDS(), save() and callr.
 #
-# A handle holds `object`, a pointer that R cannot save, and `snapshot`, a list whose one element is computed
-# whenever it is read (see pykeras3r/_r/snapshots.py). So R saves the object as it is at that moment.
+# A handle holds `pointer`, which R cannot save, and `snapshot`, which it can. Saved handles call
+# call_handle() by that name.
 
 new_handle <- function(object, class, callable) {
   holder <- new.env(parent = topenv())
@@ -12,21 +12,13 @@ new_handle <- function(object, class, callable) {
 
 hold <- function(holder, object) {
   assign("pointer", object, holder)
-  assign("recipe", as.call(list(take_snapshot, object)), holder)
-  bridge()$attach_snapshot(format.default(holder))
-  rm("recipe", envir = holder)
-}
-
-take_snapshot <- function(object) {
-  suspendInterrupts(bridge()$dump(object))
+  assign("snapshot", new_snapshot(object), holder)
 }
 
 python_object <- function(handle) {
   holder <- holder_of(handle)
   if (reticulate::py_is_null_xptr(get("pointer", holder))) {
-    restore <- bridge()$restore
-    snapshot <- reticulate::r_to_py(get("snapshot", holder)[[1]])
-    hold(holder, python_object(call_python(restore, list(snapshot), quote(readRDS()))))
+    hold(holder, from_snapshot(get("snapshot", holder)))
   }
   get("pointer", holder)
 }
@@ -40,17 +32,42 @@ call_handle <- function(object, ...) {
   call_python(bridge()$run, c(list(handle, object), dots(...)), sys.call(sys.parent()))
 }
 
-ask <- function(handle, question, ...) {
-  call_python(bridge()[[question]], list(handle, ...), sys.call(-1))
+ask <- function(handle, question, ..., call = sys.call(-1)) {
+  call_python(bridge()[[question]], list(object = handle, ...), call)
 }
 
 `$.pykeras3r_object` <- function(x, name) {
-  ask(x, "attribute", name)
+  ask(x, "attribute", name = name, call = NULL)
 }
 
 `$<-.pykeras3r_object` <- function(x, name, value) { # nolint: object_name_linter.
-  ask(x, "set_attribute", name, value)
+  # Names on a vector, as quantile() and sapply() leave them, do not make the attribute a mapping.
+  value <- changed_parts(if (is.atomic(value)) unname(value) else value, `$.pykeras3r_object`(x, name))
+  value <- rapply(list(value), format, c("Date", "POSIXct"), how = "replace")[[1]]
+  ask(x, "set_attribute", name = name, value = value, call = NULL)
   x
+}
+
+`[[.pykeras3r_object` <- function(x, i, ...) {
+  `$.pykeras3r_object`(x, i)
+}
+
+`[[<-.pykeras3r_object` <- function(x, i, value) { # nolint: object_name_linter.
+  `$<-.pykeras3r_object`(x, i, value)
+}
+
+# `model$details$version <- "2"` sends all of `details` back, and R has fewer types than Python.
+# So each part that is as it was read goes as Python's `...`, and Python keeps what it has.
+changed_parts <- function(new, old) {
+  if (identical(new, old)) {
+    return(reticulate::py_ellipsis())
+  }
+  if (is.vector(new, "list") && is.list(old)) {
+    for (at in which(nzchar(names(new)) & names(new) %in% names(old))) {
+      new[at] <- list(changed_parts(new[[at]], old[[names(new)[at]]]))
+    }
+  }
+  new
 }
 
 .DollarNames.pykeras3r_object <- function(x, pattern = "") {
@@ -81,8 +98,3 @@ r_to_py.pykeras3r_object <- function(x, convert = FALSE) {
 as.data.frame.pykeras3r_dataset <- function(x, ...) {
   call_python("to_pandas", list(x), sys.call())
 }
-
-# evaluate() is a plain function: the generic in generics calls its model `x`, and so would take
-# `evaluate(model, x = texts)` for a call on the texts. These serve whoever has such a generic attached.
-generics_evaluate <- function(x, ...) evaluate(x, ...)
-tensorflow_evaluate <- function(object, ...) evaluate(object, ...)

@@ -29,7 +29,7 @@ print.pykeras3r_scores <- function(x, ...) {
 }
 
 report_parts <- function(x) {
-  details <- attributes(x)[intersect(c("kind", "normalize", "histograms", "class_count"), names(attributes(x)))]
+  details <- attributes(x)[names(attributes(x)) %in% c("kind", "normalize", "histograms", "class_count")]
   list(table = x, rows = row.names(x), details = if (length(details)) details)
 }
 

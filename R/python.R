@@ -14,6 +14,7 @@ session <- new.env(parent = emptyenv())
   } else {
     setHook(packageEvent("reticulate", "onLoad"), declare_requirements)
   }
+  catch_misplaced_models()
   delayedAssign("as_iterator", reticulate::as_iterator, assign.env = topenv())
   delayedAssign("iter_next", reticulate::iter_next, assign.env = topenv())
 }
@@ -40,7 +41,7 @@ bridge <- function() {
     module <- tryCatch(python_module("_r.bridge"), error = function(error) {
       stop(complain() %||% conditionMessage(error), call. = FALSE)
     })
-    session$bridge <- module$connect(as.list(python_requirements), python_versions, python, R.home())
+    session$bridge <- module$connect(as.list(python_requirements), python_versions, python)
     reg.finalizer(session, function(session) session$bridge$clean_up(), onexit = TRUE)
   }
   session$bridge

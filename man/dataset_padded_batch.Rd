@@ -16,7 +16,7 @@ dataset_padded_batch(
 \arguments{
 \item{dataset}{A Dataset.}
 \item{batch_size}{The rows in a batch.}
-\item{padded_shapes}{A length to pad every batch to, such as \code{500} or \code{list(500, NULL)}.}
+\item{padded_shapes}{A length to pad every batch to, such as \code{500} or \code{list(c(500), list())}.}
 \item{padding_values}{The padding id, which must be 0.}
 \item{drop_remainder}{Whether to leave out a last batch that is not full.}
 }

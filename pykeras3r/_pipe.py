@@ -26,7 +26,7 @@ from typing import (
 
 import numpy as np
 
-from pykeras3r._core.checks import describe
+from pykeras3r._core.checks import Data, Targets, describe
 from pykeras3r._core.console import printed
 from pykeras3r._core.errors import ArgumentTypeError, InputTypeError
 from pykeras3r._core.texts import TextSource
@@ -196,7 +196,9 @@ def _suit_a_step(function: Callable[..., Any], subject: Subject[Any], args: tupl
             return False
         # Anything goes for data and settings, but a misplaced model, function or dataset is neither.
         is_misplaced = isinstance(value, TextSource) if place else value is None or callable(value)
-        if hint is Any and (is_misplaced or isinstance(value, Symbolic) or subject.accepts(value)):
+        if hint in (Any, Data, Targets) and (
+            is_misplaced or isinstance(value, Symbolic) or subject.accepts(value)
+        ):
             return False
     return True
 

@@ -6,6 +6,7 @@ import textwrap
 from typing import Any, NamedTuple
 
 import pykeras3r
+from pykeras3r._r.parameters import parameters_of
 
 METHODS = ("compile", "fit", "predict", "summary")  # of generics that R already has
 WRITTEN_BY_HAND = ("plot", "to_pandas")  # as methods of plot() and as.data.frame()
@@ -40,18 +41,21 @@ def wrapped(head: str, items: list[str], tail: str = "") -> str:
 def _formals(function: Any, is_method: bool) -> list[str]:
     """R's `...` stands where Python's `*` does."""
     before, after, has_dots = [], [], is_method
+    positions = parameters_of(function).positions
     for parameter in inspect.signature(function).parameters.values():
         has_dots |= parameter.kind > parameter.POSITIONAL_OR_KEYWORD
         if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
-            (after if parameter.kind is parameter.KEYWORD_ONLY else before).append(_formal(parameter))
+            (after if parameter.kind is parameter.KEYWORD_ONLY else before).append(
+                _formal(parameter, positions)
+            )
     return [*before, *["..."] * has_dots, *after]
 
 
-def _formal(parameter: inspect.Parameter) -> str:
+def _formal(parameter: inspect.Parameter, positions: set[str]) -> str:
     default = parameter.default
     if default is parameter.empty:
         return parameter.name
-    if "Position" in str(parameter.annotation) and isinstance(default, int) and default >= 0:
+    if parameter.name in positions and isinstance(default, int) and default >= 0:
         default += 1
     return f"{parameter.name} = {_literal(default)}"
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pykeras3r._assess.scores import chance_of, in_classes, score
-from pykeras3r._core.checks import invalid, whole, whole_or_none
+from pykeras3r._core.checks import Data, Targets, invalid, whole, whole_or_none
 from pykeras3r._core.console import progress
 from pykeras3r._core.errors import InputError
 from pykeras3r._core.seeds import fresh_seed
@@ -34,8 +34,8 @@ if TYPE_CHECKING:
 @verb(MODEL)
 def cross_validate(
     model: TextModel,
-    x: Any,
-    y: Any = None,
+    x: Data,
+    y: Targets = None,
     *,
     folds: int = 5,
     seed: int | None = None,

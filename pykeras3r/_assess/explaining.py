@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from pykeras3r._core.checks import invalid, listing, whole
+from pykeras3r._core.checks import Data, invalid, listing, whole
 from pykeras3r._core.console import progress
 from pykeras3r._core.texts import as_texts, utf8
 from pykeras3r._data.convert import label_column
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 @verb(MODEL)
-def explain_text(model: TextModel, x: Any, *, label: Any = None) -> pd.DataFrame:
+def explain_text(model: TextModel, x: Data, *, label: Any = None) -> pd.DataFrame:
     """Show which words speak for a text's label, and which against.
 
     For the linear classifier the weights are exact: with the class's bias they add up to its score. For a

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pykeras3r._core.checks import whole, whole_or_none
+from pykeras3r._core.checks import Data, Targets, whole, whole_or_none
 from pykeras3r._core.console import silenced
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.labels import Labels, Name, class_key
@@ -26,8 +26,8 @@ _TINY = 1e-7  # as in Keras's losses
 @verb(MODEL)
 def evaluate(
     object: TextModel,
-    x: Any,
-    y: Any = None,
+    x: Data,
+    y: Targets = None,
     *,
     batch_size: int | None = None,
     verbose: str | int = "auto",

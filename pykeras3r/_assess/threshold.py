@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
-from pykeras3r._core.checks import share
+from pykeras3r._core.checks import Data, Targets, share
 from pykeras3r._core.console import note, warn
 from pykeras3r._data.memory import as_dataset
 from pykeras3r._keras.subject import MODEL, as_model
@@ -19,8 +17,8 @@ from pykeras3r._pipe import verb
 @verb(MODEL)
 def choose_threshold(
     model: TextModel,
-    data: Any,
-    y: Any = None,
+    data: Data,
+    y: Targets = None,
     *,
     accuracy: float = 0.95,
     confidence: float = 0.99,

@@ -10,4 +10,4 @@ from pykeras3r._core.console import make_streams_lenient
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
     make_streams_lenient()
-    return run(lambda: app(arguments, prog_name="pykeras3r", standalone_mode=False))
+    return run(app, arguments)

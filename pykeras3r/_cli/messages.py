@@ -1,47 +1,57 @@
 """What the command says on standard error: one line for each warning or mistake, in the shell's terms."""
 
 import os
-import re
 import sys
+import traceback
 import warnings
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Sequence
 
 import typer
 
 from pykeras3r._core.console import printable
+from pykeras3r._core.errors import Error
+from pykeras3r._core.spelling import respell_code
 
-OPTIONS = "text|label|label_sep|keep|encoding|sheet|output|accuracy|validation_split|seed"
-ARGUMENT = re.compile(rf'`({OPTIONS})(?:=([^`]+))?`|\b(encoding)="([\w-]+)"')
+MISTAKE, USAGE, BUG = 1, 2, 70  # exit statuses; the last is EX_SOFTWARE of sysexits.h
+_options: set[str] = set()  # of all subcommands, such as "--label-sep"
 
 
-def run(command: Callable[[], Any]) -> int:
-    """Run a subcommand. A mistake in its input ends it with one line, and anything else with a traceback."""
+def run(app: typer.Typer, arguments: Sequence[str] | None) -> int:
+    """Run the command. A mistake in its input ends it with one line, and a bug of ours with a traceback."""
+    subcommands = typer.main.get_group(app).commands.values()
+    _options.update(name for command in subcommands for option in command.params for name in option.opts)
     try:
         with warnings.catch_warnings(action="default", category=UserWarning):
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
-            status = command()
+            status = app(arguments, prog_name="pykeras3r", standalone_mode=False)
             sys.stdout.flush()
     except BrokenPipeError:  # The reader, such as `head`, has what it wanted.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
+        return MISTAKE
     except typer.TyperException as error:
         say(f"error: {error.format_message().rstrip('.')}. See --help.")
-        return 2
-    except (OSError, ValueError, TypeError, ImportError, MemoryError) as error:
+        return USAGE
+    except (Error, OSError, MemoryError, ModuleNotFoundError) as error:
         say(f"error: {_cause(error)}")
-        return 1
+        return MISTAKE
+    except Exception:
+        print(*map(printable, traceback.format_exc().splitlines()), sep="\n", file=sys.stderr)
+        say("error: This is a bug in pykeras3r. Please report it, with the lines above.")
+        return BUG
     return status or 0
 
 
 def say(message: str) -> None:
-    message = re.sub("`(x|data)`", "the data", message)
-    print(printable(" ".join(ARGUMENT.sub(_as_option, message).splitlines())), file=sys.stderr)
+    print(printable(" ".join(respell_code(message, _in_shell).splitlines())), file=sys.stderr)
 
 
-def _as_option(match: re.Match[str]) -> str:
-    name, value = match[1] or match[3], match[2] or match[4]
-    return f"--{name.replace('_', '-')}" + (f" {value}" if value else "")
+def _in_shell(code: str) -> str:
+    """An argument of the library, with its value or without, as the option that sets it."""
+    name, _, value = code.partition("=")
+    if code in ("x", "data"):
+        return "the data"
+    option = f"--{name.replace('_', '-')}"
+    return f"{option} {value}".rstrip() if option in _options else f"`{code}`"
 
 
 def _cause(error: Exception) -> str:

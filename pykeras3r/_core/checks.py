@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 import numbers
-import reprlib
 import sys
 from collections.abc import Collection, Iterable
 from typing import Annotated, Any, TypeAlias, TypeVar
 
 from pykeras3r._core.errors import ArgumentError
+from pykeras3r._core.spelling import spelling
 
 T = TypeVar("T")
 
-Position: TypeAlias = Annotated[int, "Position"]
-"""An annotation for what counts from 0 in Python and from 1 in R."""
+# Annotations that tell R how to read an argument.
+Position: TypeAlias = Annotated[int, "counts from 0 in Python, and from 1 in R"]
+Data: TypeAlias = Annotated[Any, "texts, rows of numbers, a table or a dataset, with labels or without"]
+Targets: TypeAlias = Annotated[Any, "a label, several labels or a row of numbers for each text"]
 
-_short = reprlib.Repr()
-_short.maxstring = _short.maxother = 80
 
-
-def describe(value: Any) -> str:
-    """A short, printable form of a value that a user gave."""
-    if isinstance(getattr(value, "shape", None), tuple) and len(value.shape) > 0:
-        return f"{type(value).__name__} of shape {tuple(value.shape)}"
-    text = _short.repr(value)
+def describe(value: Any, argument: str | None = None) -> str:
+    """A short, printable form of a value that a user gave, in that user's language."""
+    text = spelling.get().value(value, argument)
     return text if len(text) <= 120 else f"{text[:116]} ..."
 
 
@@ -40,9 +37,9 @@ def row_numbers(rows: Iterable[Any]) -> str:
     return f"row{'s' * (len(numbers) > 1)} {listing(numbers)} (counting from 1)"
 
 
-def invalid(argument: str, rule: str, value: Any, fix: str = "") -> ValueError:
+def invalid(argument: str, rule: str, value: Any, fix: str = "") -> ArgumentError:
     """The error for an argument that breaks a rule."""
-    return ArgumentError(argument, f"must be {rule}. Received: {describe(value)}. {fix}".rstrip())
+    return ArgumentError(argument, f"must be {rule}. Received: {describe(value, argument)}. {fix}".rstrip())
 
 
 def whole(argument: str, value: Any, minimum: int = 1, maximum: int | None = None) -> int:

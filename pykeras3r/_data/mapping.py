@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pykeras3r._core.checks import describe, invalid
+from pykeras3r._core.checks import Data, describe, invalid
 from pykeras3r._core.errors import ArgumentTypeError
 from pykeras3r._core.origins import Origin, call_noting_uses
 from pykeras3r._core.texts import native
@@ -23,7 +23,7 @@ _ROWS_AT_ONCE = 512
 
 @verb(DATASET)
 def dataset_map(
-    dataset: Dataset, map_func: Callable[..., Any], num_parallel_calls: int | None = None
+    dataset: Dataset, map_func: Callable[..., Data], num_parallel_calls: int | None = None
 ) -> Dataset:
     """Transform each batch, or each row if the dataset has no batches.
 

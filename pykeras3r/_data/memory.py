@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pykeras3r._core.checks import Position, describe, whole_or_none
+from pykeras3r._core.checks import Data, Position, Targets, describe, whole_or_none
 from pykeras3r._core.errors import ArgumentError, ArgumentTypeError, InputError
 from pykeras3r._core.texts import as_texts, is_frame, is_tf_dataset, native
 from pykeras3r._data.dataset import Dataset
@@ -41,8 +41,8 @@ def as_dataset(x: Any, y: Any = None, weights: Any = None) -> Dataset:
 
 
 def text_dataset(
-    x: Any,
-    y: Any = None,
+    x: Data,
+    y: Targets = None,
     *,
     text: str | Position | None = None,
     label: str | Position | list[str] | None = None,
@@ -77,7 +77,7 @@ def text_dataset(
     return Dataset.of(rows, batch_size=whole_or_none("batch_size", batch_size))
 
 
-def tensor_slices_dataset(tensors: Any) -> Dataset:
+def tensor_slices_dataset(tensors: Data) -> Dataset:
     """Make a dataset, without batches, from the rows of columns.
 
     Args:
@@ -103,7 +103,7 @@ def is_columns(value: Any) -> bool:
 def partial_rows(columns: tuple[Any, ...]) -> Rows:
     """Some of a dataset's rows, from the columns of an element."""
     if len(columns) > 3:
-        raise InputError(f"An element must be x, (x, y) or (x, y, weights). Received {len(columns)} parts.")
+        raise InputError(f"An element must be `x`, `(x, y)` or `(x, y, weights)`, not {len(columns)} parts.")
     return Rows.of(*columns).as_part()
 
 

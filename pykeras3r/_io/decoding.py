@@ -41,7 +41,7 @@ def encoding_of(data: bytes, source: str) -> str:
     if match is None:
         raise InputError(
             f"{source} is not UTF-8, UTF-16 or Windows-1252 text. "
-            'Save it as UTF-8, or name its encoding, as in encoding="gbk".'
+            'Save it as UTF-8, or name its encoding, as in `encoding="gbk"`.'
         )
     return match.encoding
 

@@ -8,13 +8,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow.compute as pc
 
 from pykeras3r._core import limits
-from pykeras3r._core.checks import invalid, listing, one_of, share, whole_or_none
+from pykeras3r._core.checks import Targets, invalid, listing, one_of, share, whole_or_none
 from pykeras3r._core.console import note, warn
 from pykeras3r._core.errors import ArgumentError, InputError, MissingFileError
 from pykeras3r._core.origins import Files
@@ -34,7 +34,7 @@ _READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 def text_dataset_from_directory(
     directory: str | os.PathLike[str],
-    labels: Any = "inferred",
+    labels: Literal["inferred"] | Targets = "inferred",
     label_mode: str | None = "int",
     class_names: Sequence[str] | None = None,
     batch_size: int | None = 32,

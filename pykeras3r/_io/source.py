@@ -111,7 +111,7 @@ class Source:
         if start.count("\0") > max(2, len(start) // 20):
             raise InputError(
                 f"{self.name} is not a text file, or is UTF-16 without a byte-order mark. "
-                'If it is text, name its encoding, as in encoding="utf-16-le".'
+                'If it is text, name its encoding, as in `encoding="utf-16-le"`.'
             )
         return start
 

@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import inspect
-import re
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pyarrow as pa
 
-from pykeras3r._core.checks import invalid
+from pykeras3r._core.checks import Data, Position, Targets, describe
 from pykeras3r._core.errors import ArgumentError, ArgumentTypeError
 from pykeras3r._pipe import Layer
 from pykeras3r._r import values
+from pykeras3r._r.parameters import Parameter, parameters_of
 from pykeras3r._r.results import for_r
 from pykeras3r._r.values import VECTORS, Described
 
 _LONG = 1000  # strings from which a vector is surely data, and stays in Arrow
-_LABELS = ("y", "labels")
-_INPUTS = ("x", "data", "ids", "sequences", "tensors", "validation_data", "map_func()")
-_COUNTING_CALLBACKS = re.compile(r"schedule|on_\w*(epoch|batch)_\w+")
 
 
 class RError(Exception):
@@ -38,20 +36,18 @@ def bind(
     function: Callable[..., Any], names: list[str], described: list[Described]
 ) -> tuple[list[Any], dict[str, Any]]:
     """The positional and keyword arguments for a call."""
-    parameters = inspect.signature(function).parameters
     args, kwargs = [], {}
     for name, value in zip(names, described, strict=True):
-        if not name:
-            args.append(from_r(value, "x"))
+        if name:
+            kwargs[name] = _argument(value, parameters_of(function)[name])
         else:
-            annotation = parameters[name].annotation if name in parameters else "Any"
-            kwargs[name] = _argument(value, name, str(annotation))
+            args.append(from_r(value, Parameter("x", Data)))
     # R has matched by position what stood before `...`, and a cleaning step counts its arguments.
     # In `layer_lstm(64)`, R took the layer's first setting for the model.
     is_setting = isinstance(kwargs.get("object"), int | float | Layer) and hasattr(function, "makes_layer")
     if args or is_setting or hasattr(function, "makes_cleaning"):
         leading = []
-        for name, parameter in parameters.items():
+        for name, parameter in inspect.signature(function).parameters.items():
             if name not in kwargs or parameter.kind is not parameter.POSITIONAL_OR_KEYWORD:
                 break
             leading.append(kwargs.pop(name))
@@ -59,69 +55,67 @@ def bind(
     return args, kwargs
 
 
-def from_r(value: Described, argument: str) -> Any:
+def from_r(value: Described, parameter: Parameter) -> Any:
     kind = value["kind"]
     if kind == "python":
         return value["value"]
     if kind == "function":
-        return _function(value, argument)
+        return _function(value, parameter)
     if kind == "frame":
-        return values.frame(value, argument)
-    if kind == "list":
-        return _list(value["items"], argument)
+        return values.frame(value, parameter.name)
     if kind == "error":
         raise RError(value["text"], value["cause"])
     if kind == "interrupt":
         raise KeyboardInterrupt
     if kind == "other":
-        raise ArgumentTypeError(
-            argument, f"cannot be of class {value['class']!r}. Give a vector or a data frame."
+        problem = f"cannot be of class {describe(value['class'])}. Give a vector or a data frame."
+        raise ArgumentTypeError(parameter.name, problem)
+    if value.get("names") and parameter.takes(Mapping):
+        return _mapping(value, parameter)
+    if kind == "list":
+        return _list(value["items"], parameter)
+    return _matrix(value, parameter) if "dim" in value else _vector(value, parameter.name)
+
+
+def _argument(described: Described, parameter: Parameter) -> Any:
+    value, takes = from_r(described, parameter), parameter.takes
+    if described["kind"] == "python" and value is None and takes(Data) and not takes(type(None)):
+        raise ArgumentError(
+            parameter.name, "is NULL. If it was meant to be a column, check the column's name."
         )
-    return _matrix(value, argument) if "dim" in value else _vector(value, argument)
-
-
-def _argument(described: Described, name: str, annotation: str) -> Any:
-    kind = described["kind"]
-    if re.search("Mapping|dict", annotation) and kind in (*VECTORS, "list") and described.get("names"):
-        items = described.get("items")
-        found = [from_r(item, name) for item in items] if items else values.vector(described, name)
-        return dict(zip(values.names(described["names"]) or (), found, strict=True))
-    value = from_r(described, name)
-    if kind == "python" and value is None and name in ("x", "data"):
-        raise ArgumentError(name, "is NULL. If it was meant to be a column, check the column's name.")
-    if annotation == "Any" and name == "validation_data" and isinstance(value, list | tuple):
+    if takes(tuple[Data, ...]) and isinstance(value, list | tuple):
         return tuple([part] if isinstance(part, str | int) else part for part in value)
-    if isinstance(value, pa.Array) and annotation != "Any":
+    if isinstance(value, pa.Array) and not parameter.is_open:
         value = value.to_pylist()
         value = value[0] if len(value) == 1 else value
-    if "Position" in annotation:
-        return _from_zero(value, name)
-    if kind in VECTORS and not hasattr(value, "shape") and not isinstance(value, list | pa.Array):
-        return _scalar(value, name, annotation)
+    if takes(Position):
+        return _from_zero(value, parameter.name)
+    if described["kind"] in VECTORS and isinstance(value, str | int | float | None):
+        return _scalar(value, parameter)
     return value
 
 
-def _scalar(value: Any, name: str, annotation: str) -> Any:
+def _scalar(value: str | float | None, parameter: Parameter) -> Any:
     """What a vector of length 1 stands for."""
-    if name.endswith("shape") or (name in _LABELS and value != "inferred"):
+    takes = parameter.takes
+    if takes(Literal[value]):
+        return value
+    if takes(Targets) or takes(Sequence[int | None]) or parameter.takes_only(Sequence):
         return [value]
-    if name == "vocabulary" and isinstance(value, str) and not re.search(r"[./\\]", value):
-        return value if Path(value).exists() else [value]
-    if re.fullmatch(r"(\w+\.)*Sequence\[.*\]( \| None)?", annotation):
-        return [value]
-    if value is None and annotation != "Any":
-        raise ArgumentError(name, "must not be NA. Give a value, or leave it out.")
-    if isinstance(value, str) and "PathLike" in annotation and value.startswith("~"):
-        return str(Path(value).expanduser())
-    wants_float = name == "learning_rate" or ("float" in annotation and "int" not in annotation)
-    return float(value) if wants_float and type(value) is int else value
+    if value is None and not parameter.is_open:
+        raise ArgumentError(parameter.name, "must not be NA. Give a value, or leave it out.")
+    if isinstance(value, str) and takes(os.PathLike):
+        if takes(Sequence[str]) and not (set(value) & set("./\\") or Path(value).exists()):
+            return [value]  # one word, where a file of words could stand too
+        return str(Path(value).expanduser()) if value.startswith("~") else value
+    return float(value) if type(value) is int and takes(float) and not takes(int) else value
 
 
 def _from_zero(value: Any, name: str) -> Any:
     if isinstance(value, list | tuple):
         return [_from_zero(item, name) for item in value]
     if isinstance(value, float) or (value == 0 and value is not False):
-        raise invalid(name, "a whole number that counts from 1", value)
+        raise ArgumentError(name, f"must be a whole number that counts from 1. Received: {describe(value)}.")
     return value - 1 if type(value) is int and value > 0 else value
 
 
@@ -132,20 +126,26 @@ def _vector(value: Described, argument: str) -> Any:
     return items[0] if len(items) == 1 else items
 
 
-def _matrix(value: Described, argument: str) -> Any:
-    matrix = values.matrix(value, argument)
-    if argument in _LABELS and value["columns"] and matrix.shape[1] > 1:
+def _matrix(value: Described, parameter: Parameter) -> Any:
+    matrix = values.matrix(value, parameter.name)
+    if parameter.takes(Targets) and value["columns"] and matrix.shape[1] > 1:
         dense = matrix.toarray() if value["kind"] == "sparse" else matrix
         return pa.table(list(dense.T), names=values.names(value["columns"]))
     return matrix
 
 
-def _list(described: list[Described], argument: str) -> Any:
+def _mapping(value: Described, parameter: Parameter) -> dict[str, Any]:
+    is_list = value["kind"] == "list"
+    items = _list(value["items"], parameter) if is_list else values.vector(value, parameter.name)
+    return dict(zip(values.names(value["names"]) or (), items, strict=True))
+
+
+def _list(described: list[Described], parameter: Parameter) -> Any:
     """`list(x, y)` is a tuple, unless it holds rows of ids."""
-    if argument in _INPUTS and all(map(_is_row, described)):
+    if parameter.takes(Data) and all(map(_is_row, described)):
         return [item["values"] for item in described]
-    items = [from_r(item, argument) for item in described]
-    if argument in _INPUTS and len(items) in (2, 3):
+    items = [from_r(item, parameter) for item in described]
+    if parameter.takes(Data) and len(items) in (2, 3):
         # A row of one id must not pass for a number.
         return [described[0]["values"], *items[1:]] if _is_row(described[0]) else tuple(map(_cell, items))
     return [item.to_pylist() if isinstance(item, pa.Array) else item for item in items]
@@ -160,16 +160,16 @@ def _cell(item: Any) -> Any:
     return item[0].as_py() if isinstance(item, pa.DictionaryArray) and len(item) == 1 else item
 
 
-def _function(value: Described, argument: str) -> Callable[..., Any]:
-    is_schedule = argument == "schedule"
+def _function(value: Described, parameter: Parameter) -> Callable[..., Any]:
+    counts, result = parameter.as_callback()
 
     def r_function(*args: Any) -> Any:
-        if _COUNTING_CALLBACKS.fullmatch(argument):
+        if counts and type(args[0]) is int:
             args = (args[0] + 1, *args[1:])
-        if is_schedule and value["arity"] == 1:
+        # Keras tries two arguments and then one, but R's error must not pass for that sign.
+        if parameter.takes(Callable[[Position], float]) and value["arity"] == 1:
             args = args[:1]
-        described = tuple(for_r(item) for item in args)
-        result = from_r(value["value"](described, not argument.startswith("on_")), f"{argument}()")
-        return float(result) if is_schedule and type(result) is int else result
+        found = from_r(value["value"](tuple(map(for_r, args)), not result.takes_only(object)), result)
+        return float(found) if type(found) is int and result.takes(float) else found
 
     return r_function

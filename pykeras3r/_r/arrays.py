@@ -35,6 +35,8 @@ class _Source:
 
 def fill(source: _Source, vector: np.ndarray) -> None:
     """`vector` is a read-only view of a new R vector, which nothing else has seen yet."""
+    if vector.flags.owndata:
+        raise RuntimeError("reticulate passed a copy of the vector to fill, rather than a view of it.")
     values = source.values
     memory: Any = (ctypes.c_char * vector.nbytes).from_address(vector.ctypes.data)
     target = np.ndarray(values.shape, vector.dtype, memory, order="F")

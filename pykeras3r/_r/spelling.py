@@ -1,51 +1,105 @@
-"""Python's syntax in messages and docstrings, respelled as R's."""
+"""Values and code, as R writes them."""
 
 from __future__ import annotations
 
-import re
+import ast
+import contextlib
+import inspect
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
 
-# Quoted values and paths are the user's own and stay as they are. An apostrophe inside a word opens nothing.
-_QUOTED = r"""(?<!\w)'(?:[^'\\\n]|\\.)*'(?!\w)|"(?:[^"\\\n]|\\.)*\""""
-_PATH = r"""(?<![^\s(])[\w.~:]*[/\\][^\s'"`]+"""
-_HELD = r"\0\d+\0"
-_ITEM = rf"(?:-?\d[\d.e-]*|None|True|False|\.\.\.|{_HELD})"
-_ITEMS = rf"{_ITEM}(?:, {_ITEM})*"
-_RULES = (
-    (r"\(\[(\d+)\], \[\]\)", r"list(\1, NULL)"),
-    (r"(?<![\w)])\((x, y(?:, weights)?)\)", r"list(\1)"),
-    (rf"(?<![\w)\]])(?:\(({_ITEM}),\)|\(({_ITEM}, {_ITEMS})\)|\[({_ITEMS})\])", r"c(\1\2\3)"),
-    (r"\bc\([^()]*\)", lambda match: match[0].replace("None", "NA")),
-    (rf"\{{({_HELD}: [^{{}}]*)\}}", lambda match: f"c({match[1].replace(':', ' =')})"),
-    (r"(?<!^)(?<![.] )\bNone\b|(?<=Received: )None", "NULL"),
-    (r"\bTrue\b(?! [a-z]{2,} [a-z])|(?<=[`=])True", "TRUE"),
-    (r"\bFalse\b(?! [a-z]{2,} [a-z])|(?<=[`=])False", "FALSE"),
-    (r"`[^`]+`", lambda match: re.sub(r"(?<=\w)=(?=[^\s=])", " = ", match[0])),
-    (r"(?<=[\w)]) \| (\w+)(?=`| \|)", r" |> \1()"),
-    (r"(?<=[\w)]) \| (?=\w+\()", " |> "),
-    (r"\b(?:k|pykeras3r)\.(?=\w+\()", ""),
-    (r"\bto_pandas\b", "as.data.frame"),
-    (r"\blen\(", "length("),
-    (r"\bndarray of shape\b", "an array of shape"),
-    (r"\bTable of shape\b", "a data frame of shape"),
-    (r"<function \S+ at 0x\w+>", "a function"),
-)
+from pykeras3r._core.spelling import Spelling, respell_code, spelling
+
+_CONSTANTS = {"None": "NULL", "True": "TRUE", "False": "FALSE", "nan": "NaN", "inf": "Inf", "-inf": "-Inf"}
+_NAMES = {"len": "length", "to_pandas": "as.data.frame"}
+_KINDS = {"ndarray": "an array", "Table": "a data frame", "csr_matrix": "a sparse matrix"}
 
 
-def code_in_r(text: str) -> str:
-    """Respell only what stands in backticks."""
-    return re.sub(r"`[^`]+`", lambda match: in_r(match[0]), text)
+class RSpelling(Spelling):
+    """`positions` are the arguments that the caller counts from 1."""
+
+    def __init__(self, positions: Collection[str] = ()) -> None:
+        super().__init__()
+        self.positions = positions
+
+    def value(self, value: Any, argument: str | None = None) -> str:
+        is_position = argument in self.positions and type(value) is int and value >= 0
+        return super().value(value + 1 if is_position else value)
+
+    def kind(self, value: object) -> str:
+        return _KINDS.get(type(value).__name__) or super().kind(value)
+
+    def repr1(self, value: Any, level: int) -> str:
+        if isinstance(value, str):
+            cut = value if len(value) <= self.maxstring else f"{value[: self.maxstring - 3]}..."
+            return _string(cut)
+        if isinstance(value, list | tuple | dict):
+            return self._collection(value, level) if level > 0 else "..."
+        if inspect.isfunction(value):
+            return "a function"
+        text = super().repr1(value, level)
+        return _CONSTANTS.get(text, text)
+
+    def _collection(self, value: Any, level: int) -> str:
+        names, items = ([*value], [*value.values()]) if isinstance(value, dict) else ([], value)
+        items = items[: self.maxlist]
+        is_vector = bool(items) and all(isinstance(item, str | int | float | None) for item in items)
+        parts = ["NA" if is_vector and item is None else self.repr1(item, level - 1) for item in items]
+        if names:
+            parts = [f"{self.repr(str(name))} = {part}" for name, part in zip(names, parts, strict=False)]
+        return _call("c" if is_vector else "list", parts + ["..."] * (len(value) > len(items)))
 
 
-def in_r(text: str) -> str:
-    held: list[str] = []
+@contextlib.contextmanager
+def spelled_for_r(positions: Collection[str]) -> Iterator[None]:
+    """Have `describe` write values as R does."""
+    before = spelling.set(RSpelling(positions))
+    try:
+        yield
+    finally:
+        spelling.reset(before)
 
-    def hold(match: re.Match[str]) -> str:
-        value = match[0]
-        is_final = '"' in value or not value.startswith("'")
-        held.append(value if is_final else '"' + value[1:-1].replace("\\'", "'") + '"')
-        return f"\0{len(held) - 1}\0"
 
-    text = re.sub(f"{_QUOTED}|{_PATH}", hold, text.replace("\0", ""))
-    for pattern, replacement in _RULES:
-        text = re.sub(pattern, replacement, text)
-    return re.sub(r"\0(\d+)\0", lambda match: held[int(match[1])], text)
+def in_r(message: str) -> str:
+    """Translate the code between backticks. What is not Python, or has no form in R, stays."""
+    return respell_code(message, lambda code: f"`{_translated(code)}`")
+
+
+def _translated(code: str) -> str:
+    try:
+        # As the arguments of a call, since a message says `seed=1` too.
+        call = ast.parse(f"f({code})", mode="eval").body
+        return ", ".join(_arguments(call)) if isinstance(call, ast.Call) else code
+    except (SyntaxError, ValueError):
+        return code
+
+
+def _arguments(call: ast.Call) -> list[str]:
+    return [*map(_expression, call.args), *(f"{k.arg} = {_expression(k.value)}" for k in call.keywords)]
+
+
+def _expression(node: ast.expr) -> str:
+    match node:
+        case ast.Constant(value):
+            return "..." if value is ... else RSpelling().repr(value)
+        case ast.UnaryOp(ast.USub(), number):
+            return f"-{_expression(number)}"
+        case ast.Name(name) | ast.Attribute(ast.Name("k" | "pykeras3r"), name):
+            return _NAMES.get(name, name)
+        case ast.Call(function):
+            return _call(_expression(function), _arguments(node))
+        case ast.BinOp(subject, ast.BitOr(), step):
+            call = step if isinstance(step, ast.Call) else ast.Call(step, [], [])
+            return f"{_expression(subject)} |> {_expression(call)}"
+        case ast.Tuple(items) | ast.List(items) if not all(isinstance(item, ast.Constant) for item in items):
+            return _call("list", map(_expression, items))
+    return RSpelling().repr(ast.literal_eval(node))
+
+
+def _call(function: str, arguments: Iterable[str]) -> str:
+    return f"{function}({', '.join(arguments)})"
+
+
+def _string(text: str) -> str:
+    """Python's escapes for what cannot be printed are R's too."""
+    return '"' + "".join('\\"' if character == '"' else repr(character)[1:-1] for character in text) + '"'

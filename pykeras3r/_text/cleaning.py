@@ -12,7 +12,7 @@ from typing import Any, Concatenate, ParamSpec, Protocol, cast, overload
 import numpy as np
 import pyarrow as pa
 
-from pykeras3r._core.checks import describe, invalid, is_instance, one_of, whole
+from pykeras3r._core.checks import Data, describe, invalid, is_instance, one_of, whole
 from pykeras3r._core.errors import ArgumentError, InputTypeError
 from pykeras3r._core.pickling import Pickled
 from pykeras3r._core.texts import Texts, as_texts
@@ -101,7 +101,7 @@ def step(name: str, **arguments: Any) -> Cleaning:
 
 
 @_cleaning_verb
-def text_lower(x: Any) -> Any:
+def text_lower(x: Data) -> Any:
     """Turn letters into lower case.
 
     Args:
@@ -114,7 +114,7 @@ def text_lower(x: Any) -> Any:
 
 
 @_cleaning_verb
-def text_replace(x: Any, pattern: str, replacement: str, *, fixed: bool = False) -> Any:
+def text_replace(x: Data, pattern: str, replacement: str, *, fixed: bool = False) -> Any:
     r"""Replace every match of a regular expression.
 
     Args:
@@ -145,7 +145,7 @@ def text_replace(x: Any, pattern: str, replacement: str, *, fixed: bool = False)
 
 
 @_cleaning_verb
-def text_strip_punctuation(x: Any) -> Any:
+def text_strip_punctuation(x: Data) -> Any:
     """Delete punctuation: the 32 ASCII signs, and all that Unicode counts as punctuation.
 
     Args:
@@ -158,7 +158,7 @@ def text_strip_punctuation(x: Any) -> Any:
 
 
 @_cleaning_verb
-def text_strip_html(x: Any) -> Any:
+def text_strip_html(x: Data) -> Any:
     """Replace HTML tags, comments, scripts and styles by a space, and spell out entities such as `&amp;`.
 
     Args:
@@ -171,7 +171,7 @@ def text_strip_html(x: Any) -> Any:
 
 
 @_cleaning_verb
-def text_strip_accents(x: Any) -> Any:
+def text_strip_accents(x: Data) -> Any:
     """Take the accents off Latin, Greek and Cyrillic letters.
 
     Args:
@@ -184,7 +184,7 @@ def text_strip_accents(x: Any) -> Any:
 
 
 @_cleaning_verb
-def text_truncate(x: Any, max_length: int) -> Any:
+def text_truncate(x: Data, max_length: int) -> Any:
     """Keep the start of each text.
 
     Args:

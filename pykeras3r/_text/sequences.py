@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pykeras3r._core import limits
-from pykeras3r._core.checks import one_of, whole, whole_or_none
+from pykeras3r._core.checks import Data, one_of, whole, whole_or_none
 from pykeras3r._core.ids import as_ids, as_rows
 from pykeras3r._core.pickling import Pickled
 from pykeras3r._core.ragged import Ragged
@@ -26,7 +26,7 @@ SEQUENCES: Subject[Sized] = Subject(
 
 @verb(SEQUENCES)
 def pad_sequences(
-    sequences: Any,
+    sequences: Data,
     maxlen: int | None = None,
     dtype: str = "int32",
     padding: str = "pre",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pykeras3r._core.checks import Position, describe, is_instance, whole_or_none
+from pykeras3r._core.checks import Data, Position, describe, is_instance, whole_or_none
 from pykeras3r._core.console import silenced
 from pykeras3r._core.errors import ArgumentTypeError
 from pykeras3r._core.texts import is_frame, native
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 @verb(MODEL)
 def predict(
-    object: TextModel, x: Any, *, batch_size: int | None = None, verbose: str | int = "auto"
+    object: TextModel, x: Data, *, batch_size: int | None = None, verbose: str | int = "auto"
 ) -> np.ndarray:
     """Compute the network's outputs.
 
@@ -50,7 +50,7 @@ def predict(
 @verb(MODEL)
 def classify(
     object: TextModel,
-    x: Any,
+    x: Data,
     *,
     text: str | Position | None = None,
     keep: str | Position | Sequence[str | Position] | None = None,

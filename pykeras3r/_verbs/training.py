@@ -7,7 +7,7 @@ from typing import Any
 
 from pykeras3r._archive.saving import write_model
 from pykeras3r._assess.scores import score_model
-from pykeras3r._core.checks import Position, describe, invalid, share, whole, whole_or_none
+from pykeras3r._core.checks import Data, Position, Targets, describe, invalid, share, whole, whole_or_none
 from pykeras3r._core.console import silenced
 from pykeras3r._core.errors import ArgumentTypeError
 from pykeras3r._core.seeds import fresh_seed, steady_seed
@@ -56,14 +56,14 @@ def compile(
 @verb(MODEL)
 def fit(
     object: TextModel,
-    x: Any,
-    y: Any = None,
+    x: Data,
+    y: Targets = None,
     *,
     batch_size: int | None = None,
     epochs: int | None = None,
     callbacks: Any = None,
     validation_split: float = 0,
-    validation_data: Any = None,
+    validation_data: Data | tuple[Data, ...] | None = None,
     shuffle: bool = True,
     class_weight: Mapping[Any, float] | str | None = None,
     sample_weight: Sequence[float] | None = None,
@@ -105,7 +105,7 @@ def fit(
     seed = fresh_seed(training.shuffle_seed)
     if validation_data is not None:
         if not DATASET.accepts(validation_data) and not is_columns(validation_data):
-            raise invalid("validation_data", "a Dataset, or texts and labels as (x, y)", validation_data)
+            raise invalid("validation_data", "a Dataset, or texts and labels as `(x, y)`", validation_data)
         validation = (
             as_dataset(*validation_data) if is_columns(validation_data) else as_dataset(validation_data)
         )

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pykeras3r._core.checks import invalid, is_instance, whole_or_none
+from pykeras3r._core.checks import Data, invalid, is_instance, whole_or_none
 from pykeras3r._core.errors import InputError, InputTypeError
 from pykeras3r._core.ids import as_ids, as_rows
 from pykeras3r._core.texts import text_chunks
@@ -28,7 +28,7 @@ DECODER: Subject[Any] = Subject(
 
 @verb(VECTORIZER)
 def adapt(
-    object: Vectorizer, data: Any, *, batch_size: int | None = None, steps: int | None = None
+    object: Vectorizer, data: Data, *, batch_size: int | None = None, steps: int | None = None
 ) -> Vectorizer:
     """Learn a vectorizer's vocabulary from texts.
 
@@ -75,7 +75,7 @@ def get_vocabulary(object: Vectorizer, include_special_tokens: bool = True) -> l
 
 @verb(DECODER)
 def decode_tokens(
-    object: Vectorizer | Mapping[str, int], ids: Any, *, index_from: int = 3
+    object: Vectorizer | Mapping[str, int], ids: Data, *, index_from: int = 3
 ) -> list[str] | str:
     """Turn ids back into text.
 

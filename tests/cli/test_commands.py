@@ -163,10 +163,26 @@ def test_explain_and_info(command):
 )
 def test_a_mistake_gives_one_line(line, cause, command, folder):
     status, output, errors = command(line)
-    assert (status > 0, output, errors.count("\n")) == (True, "", 1)
+    assert (status in (1, 2), output, errors.count("\n")) == (True, "", 1)
     assert errors.startswith("error: ")
     assert cause in errors
     assert (folder / "new.csv").read_text() == NEW
+
+
+@pytest.mark.parametrize("kind", [ValueError, TypeError, KeyError])
+def test_a_bug_is_not_shown_as_a_mistake(kind, command, monkeypatch):
+    def broken(*_, **__):
+        raise kind("ours")
+
+    monkeypatch.setattr(k, "count_params", broken)
+    status, _, errors = command("info model.keras")
+    assert status == 70
+    assert "Traceback" in errors
+    assert "bug in pykeras3r" in errors
+
+
+def test_a_users_value_is_not_respelled(command):
+    assert "Received: '`text` of `x`'" in command("evaluate model.keras train.csv --text", "`text` of `x`")[2]
 
 
 def test_help_imports_nothing_slow(run_python):

@@ -1,7 +1,7 @@
 test_that("an error names the R function, in R's syntax, with no trace of Python", {
   error <- expect_error(keras_input(shape = c(2, 3), dtype = "string"), class = "pykeras3r_error")
   expect_identical(conditionCall(error)[[1]], quote(keras_input))
-  expect_identical(conditionMessage(error), "`shape` must be c(1) for a string input. Received: c(2, 3).")
+  expect_identical(conditionMessage(error), "`shape` must be `c(1)` for a string input. Received: c(2, 3).")
   error <- expect_error(fit(pet_model(), pets$text, pets$label, epochs = TRUE), "Received: TRUE")
   expect_identical(conditionCall(error)[[1]], quote(fit))
   expect_error(layer_text_vectorization(standardize = tolower), "text_lower() |> text_replace(", fixed = TRUE)
@@ -9,7 +9,16 @@ test_that("an error names the R function, in R's syntax, with no trace of Python
   expect_error(classify(pet_model(), "purrs", kept = 1), "kept")
 })
 
+test_that("an error carries its argument, and counts positions from 1", {
+  error <- expect_error(text_dataset(pets, text = 7), "^`text` must .* Received: 7\\.$")
+  expect_identical(error$argument, "text")
+  expect_error(classify(pet_model(), pets, keep = c(1, 9)), "Received: 9.", fixed = TRUE)
+  expect_error(classify(pet_model(), pets, keep = 0), "counts from 1. Received: 0.", fixed = TRUE)
+})
+
 test_that("the user's own values are not respelled", {
+  expect_error(load_model("None (1, 2) True.keras"), "None (1, 2) True.keras", fixed = TRUE)
+  expect_error(text_dataset(pets, text = "`a=True`"), 'Received: "`a=True`"', fixed = TRUE)
   expect_error(evaluate(pet_model(), "purrs", "None | a=(1, 2)"), '"None | a=(1, 2)"', fixed = TRUE)
 })
 

@@ -84,3 +84,74 @@ test_that("attributes can be read, set and completed", {
   expect_true(classify(model, "purrs")$review)
   expect_error(model$treshold <- 1, "treshold")
 })
+
+test_that("an edit of `details` is saved, and the rest keeps its types", {
+  model <- linear_model()
+  python <- reticulate::py_run_string(local = TRUE, convert = FALSE, paste(
+    "def add(model): model.details = model.details | dict(",
+    "  one=['a'], whole=1.0, none=None, empty=[], bare={}, big=2**60 + 1, rows=[[1], [2.0]],",
+    "  array=__import__('numpy').ones(1, 'float32'))",
+    "def show(model): return repr({k: v for k, v in model.details.items() if k != 'notes'})",
+    "def notes(model): return repr(model.details['notes'])",
+    sep = "\n"
+  ))
+  ask_python <- function(name, model) reticulate::py_to_r(python[name](model))
+  ask_python("add", model)
+  path <- withr::local_tempfile(fileext = ".keras")
+  save_model(model, path)
+  before <- c(ask_python("show", model), ask_python("show", load_model(path)))
+
+  model$details$notes <- list(version = "x", by = list(team = "a", ids = 1:2), on = as.Date("2020-02-03"))
+  model$details$notes$version <- "y"
+  model$details$notes$by$ids <- 3
+  save_model(model, path, overwrite = TRUE)
+  expect_identical(c(ask_python("show", model), ask_python("show", load_model(path))), before)
+  expect_identical(
+    ask_python("notes", load_model(path)),
+    "{'version': 'y', 'by': {'team': 'a', 'ids': [3]}, 'on': '2020-02-03'}"
+  )
+  expect_equal(predict(load_model(path), pets$text), predict(model, pets$text))
+  model$details$notes <- NULL
+  expect_false("notes" %in% names(model$details))
+})
+
+test_that("classes can be renamed, and a threshold set, from vectors with names", {
+  model <- linear_model()
+  model$class_names <- sapply(model$class_names, toupper)
+  model$threshold <- stats::quantile(c(0.6, 0.8), 0.5)
+  path <- withr::local_tempfile(fileext = ".keras")
+  save_model(model, path)
+  loaded <- load_model(path)
+  expect_identical(as.character(classify(loaded, "purrs")$label), "CAT")
+  expect_equal(loaded$threshold, 0.7)
+})
+
+test_that("a wrong attribute is refused in R's words, and changes nothing", {
+  model <- linear_model()
+  error <- expect_error(model$threshold <- 70, "^`threshold` must .* Received: 70\\.")
+  expect_identical(error$argument, "threshold")
+  expect_error(model$threshold <- NULL, "Received: NULL")
+  expect_error(model$threshold <- NA, "^`threshold` must")
+  expect_error(model$class_names <- c("a", "b"), 'Received: c("a", "b")', fixed = TRUE)
+  expect_error(model$details$f <- identity, "details", class = "pykeras3r_error")
+  expect_identical(list(model$threshold, model$class_names), list(0, levels(pets$label)))
+})
+
+test_that("a layer can be frozen through its model", {
+  model <- bag_model()
+  last <- length(model$layers)
+  model$layers[[last]]$trainable <- FALSE
+  expect_false(model$layers[[last]]$trainable)
+})
+
+test_that("a snapshot is taken only by saving, and is not kept", {
+  reads <- 0
+  counted <- dataset_map(text_dataset(pets), function(text, label) {
+    reads <<- reads + 1
+    list(text, label)
+  })
+  capture.output(print(counted), str(counted), utils::object.size(counted))
+  expect_identical(reads, 0)
+  expect_identical(as.data.frame(through_rds(counted))$text, pets$text)
+  expect_null(get("snapshot", counted)[[1]]$bytes)
+})

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pykeras3r._core import limits
-from pykeras3r._core.checks import one_of
+from pykeras3r._core.checks import Data, Targets, one_of
 from pykeras3r._core.errors import InputError
 from pykeras3r._data.labels import Labels
 from pykeras3r._data.memory import as_dataset
@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 
 @verb(MODEL)
-def confusion_matrix(object: TextModel, x: Any, y: Any = None, *, normalize: bool = False) -> pd.DataFrame:
+def confusion_matrix(
+    object: TextModel, x: Data, y: Targets = None, *, normalize: bool = False
+) -> pd.DataFrame:
     """Count how often each class is taken for each other.
 
     Args:
@@ -56,7 +58,7 @@ def confusion_matrix(object: TextModel, x: Any, y: Any = None, *, normalize: boo
 
 
 @verb(MODEL)
-def classification_report(object: TextModel, x: Any, y: Any = None) -> pd.DataFrame:
+def classification_report(object: TextModel, x: Data, y: Targets = None) -> pd.DataFrame:
     """Score each class: how many of its answers were right, and how many of its texts were found.
 
     Args:

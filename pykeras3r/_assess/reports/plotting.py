@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pykeras3r._core.checks import invalid, is_instance, listing
+from pykeras3r._core.checks import Data, invalid, is_instance, listing
 from pykeras3r._core.saving import replacing
 from pykeras3r._model.history import History
 from pykeras3r._pipe import Subject, verb
@@ -25,7 +25,7 @@ RESULT: Subject[Any] = Subject(
 
 @verb(RESULT)
 def plot(
-    x: Any, *, metrics: str | Sequence[str] | None = None, path: str | os.PathLike[str] | None = None
+    x: Data, *, metrics: str | Sequence[str] | None = None, path: str | os.PathLike[str] | None = None
 ) -> Figure:
     """Draw a training history, the result of `evaluate`, or a report.
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pykeras3r._core.checks import Position, describe, invalid, whole_or_none
+from pykeras3r._core.checks import Data, Position, Targets, describe, invalid, whole_or_none
 from pykeras3r._core.console import progress
 from pykeras3r._core.errors import ArgumentError, ArgumentTypeError
 from pykeras3r._core.ids import as_ids
@@ -41,8 +41,8 @@ CORPUS: Subject[Any] = Subject(
 
 @verb(CORPUS)
 def text_stats(
-    x: Dataset | Any,
-    y: Any = None,
+    x: Data,
+    y: Targets = None,
     *,
     vectorizer: Any = None,
     unknown_id: int | None = None,

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pykeras3r._core.checks import Position, describe, invalid, whole_or_none
+from pykeras3r._core.checks import Data, Position, describe, invalid, whole_or_none
 from pykeras3r._core.errors import ArgumentError, ArgumentTypeError, InputError
 from pykeras3r._core.texts import native
 from pykeras3r._data.rows import TEXT
@@ -48,7 +48,7 @@ def keras_input(
     dtype = "string" if dtype is str else getattr(dtype, "name", dtype)
     if dtype in ("string", "str"):
         if sizes not in ((), (1,), (None,)):
-            raise invalid("shape", "(1,) for a string input", shape)
+            raise invalid("shape", "`(1,)` for a string input", shape)
         return Symbol(source)
     sizes = tuple(whole_or_none("shape", size) for size in sizes)
     source.starts[None] = load_keras().Input(sizes, dtype=dtype, name=name)
@@ -94,7 +94,7 @@ def build_model(outputs: Symbol, name: str | None) -> Model:
 
 
 @verb(_ARRAY)
-def op_expand_dims(x: Any, axis: Position) -> Any:
+def op_expand_dims(x: Data, axis: Position) -> Any:
     """Add an axis of length 1.
 
     Args:

@@ -84,7 +84,7 @@ class SequentialModel(TextModel, Symbolic):
 
 
 def keras_model_sequential(
-    input_shape: Any = None,
+    input_shape: Sequence[int | None] | None = None,
     name: str | None = None,
     *,
     input_dtype: str | None = None,
@@ -106,7 +106,7 @@ def keras_model_sequential(
     if isinstance(input_shape, list | tuple) and any(
         callable(item) or isinstance(item, Symbol) for item in input_shape
     ):
-        input_shape, layers = None, input_shape  # as in keras.Sequential([...])
+        layers, input_shape = list(input_shape), None  # as in keras.Sequential([...])
     inputs = (
         keras_input(input_shape, dtype=input_dtype, name=input_name) if input_shape or input_dtype else None
     )

@@ -76,7 +76,7 @@ class Symbol(Symbolic):
         return self.then(load_keras().layers.Add(), [self, other])
 
     def __repr__(self) -> str:
-        return "<Symbol: texts>" if self.tensor is None else f"<Symbol: shape {self.shape}>"
+        return "<Symbol: texts>" if self.tensor is None else f"<Symbol: shape {describe(self.shape)}>"
 
     def then(self, layer: Any, *inputs: Any, **arguments: Any) -> Symbol:
         layer = as_layer(layer)

@@ -6,7 +6,10 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+from pykeras3r._core.checks import Position
 from pykeras3r._keras.catalog.stock import stock
+
+Hook = Callable[[Position, Any], object]  # takes the epoch or the batch, and the logs
 
 
 @stock("callbacks.ModelCheckpoint")
@@ -53,7 +56,9 @@ def callback_reduce_lr_on_plateau(
 
 
 @stock("callbacks.LearningRateScheduler")
-def callback_learning_rate_scheduler(schedule: Callable[..., Any], verbose: int = 0) -> Any:
+def callback_learning_rate_scheduler(
+    schedule: Callable[[Position, float], float] | Callable[[Position], float], verbose: int = 0
+) -> Any:
     """Set the learning rate at the start of each epoch."""
 
 
@@ -79,12 +84,12 @@ def callback_terminate_on_nan() -> Any:
 
 @stock("callbacks.LambdaCallback")
 def callback_lambda(
-    on_epoch_begin: Callable[..., Any] | None = None,
-    on_epoch_end: Callable[..., Any] | None = None,
-    on_train_begin: Callable[..., Any] | None = None,
-    on_train_end: Callable[..., Any] | None = None,
-    on_train_batch_begin: Callable[..., Any] | None = None,
-    on_train_batch_end: Callable[..., Any] | None = None,
-    **kwargs: Any,
+    on_epoch_begin: Hook | None = None,
+    on_epoch_end: Hook | None = None,
+    on_train_begin: Callable[[Any], object] | None = None,
+    on_train_end: Callable[[Any], object] | None = None,
+    on_train_batch_begin: Hook | None = None,
+    on_train_batch_end: Hook | None = None,
+    **kwargs: Hook | None,
 ) -> Any:
     """Call your own functions during training."""

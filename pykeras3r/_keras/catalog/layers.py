@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from pykeras3r._core.checks import Position
@@ -77,7 +78,7 @@ def layer_flatten(data_format: str | None = None, *, name: str | None = None, **
 
 
 @stock_layer("Reshape")
-def layer_reshape(target_shape: Any, *, name: str | None = None, **kwargs: Any) -> Any:
+def layer_reshape(target_shape: Sequence[int | None], *, name: str | None = None, **kwargs: Any) -> Any:
     """Give each row another shape."""
 
 
@@ -130,7 +131,12 @@ def layer_unit_normalization(axis: Position = -1, *, name: str | None = None, **
 
 @stock_layer("Dropout")
 def layer_dropout(
-    rate: float, noise_shape: Any = None, seed: int | None = None, *, name: str | None = None, **kwargs: Any
+    rate: float,
+    noise_shape: Sequence[int | None] | None = None,
+    seed: int | None = None,
+    *,
+    name: str | None = None,
+    **kwargs: Any,
 ) -> Any:
     """Zero a random share of the values during training."""
 

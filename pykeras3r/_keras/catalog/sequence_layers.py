@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from pykeras3r._keras.catalog.stock import stock_layer
@@ -241,7 +242,7 @@ def layer_multi_head_attention(
     value_dim: int | None = None,
     dropout: float = 0,
     use_bias: bool = True,
-    output_shape: Any = None,
+    output_shape: Sequence[int | None] | None = None,
     attention_axes: Any = None,
     flash_attention: Any = None,
     kernel_initializer: Any = "glorot_uniform",
