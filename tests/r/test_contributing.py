@@ -25,7 +25,8 @@ print(*k.classify(k.load_model("command.keras"), ["zz", "aa"])["label"])
 R = """
 .libPaths(c(Sys.getenv("COPY"), .libPaths())); library(pykeras3r)
 model <- text_classifier("letters") |> fit(c("aaa", "zzz"), c("a", "z"))
-for (same in list(model, load_model(Sys.getenv("FILE")))) cat(as.character(classify(same, c("z", "a"))$label), "")
+for (same in list(model, load_model(Sys.getenv("FILE"))))
+  cat(as.character(classify(same, c("z", "a"))$label), "")
 """
 
 
