@@ -7,7 +7,7 @@ Find the lowest probability from which a model's labels can be trusted, and stor
 \description{
 Find the lowest probability from which a model's labels can be trusted, and store it in the model.
 
-\code{classify} then marks the texts below it for review. For a multi-label model, an answer is right if its whole set of labels is.
+\code{classify} then marks the texts below it for review. For a multi-label model, an answer is right if its whole set of labels is. A text and its near-copies count once, and training texts are left out. A model that was saved and loaded no longer knows its training texts, so there you must leave them out.
 }
 \usage{
 choose_threshold(
@@ -24,7 +24,7 @@ choose_threshold(
 \item{verbose}{Whether to print the result.}
 }
 \value{
-The \code{threshold}, the share of texts that it leaves \code{automated}, their \code{accuracy}, and the \code{lower_bound} of that accuracy.
+The \code{threshold}, the share of texts that it leaves \code{automated}, their \code{accuracy}, and the \code{lower_bound} of the accuracy on new texts, which is the one that was asked for.
 }
 \examples{
 c(train, held_out) \%<-\% split_dataset(text_dataset_sample(), right_size = 0.3, shuffle = TRUE)

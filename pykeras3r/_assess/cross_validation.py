@@ -14,6 +14,7 @@ from pykeras3r._core.console import progress
 from pykeras3r._core.errors import InputError
 from pykeras3r._core.seeds import fresh_seed
 from pykeras3r._data.convert import label_column
+from pykeras3r._data.copies import sketch
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.folds import assign_folds
 from pykeras3r._data.labelled import labelled
@@ -71,8 +72,8 @@ def cross_validate(
     rows = labelled(source.collect(), "x")
     given = own_classes(rows.labels)
     rows = replace(rows, y=given)
-    seed = fresh_seed(seed)
-    fold_of, _ = assign_folds(rows, folds, seed)
+    seed, sketches = fresh_seed(seed), sketch(rows)
+    fold_of = assign_folds(sketches, given, folds, seed).fold
     if fold_of.max() + 1 < folds:
         raise invalid("folds", f"at most the number of different texts, {fold_of.max() + 1}", folds)
     if not given.multi_label and any(np.ptp(given.codes[fold_of != fold]) == 0 for fold in range(folds)):
@@ -86,9 +87,10 @@ def cross_validate(
     with progress("Folds", folds) as advance:
         for fold in range(folds):
             held = np.flatnonzero(fold_of == fold)
-            kept = rows[np.flatnonzero(fold_of != fold)]
-            training = Dataset.of(kept, batch_size=source.batch_size)
-            trained = recipe.fit(replace(options, training=training, history=Epochs())).model
+            kept = np.flatnonzero(fold_of != fold)
+            training = Dataset.of(rows[kept], batch_size=source.batch_size)
+            own = replace(options, training=training, sketches=[sketches[kept]], history=Epochs())
+            trained = recipe.fit(own).model
             testing = rows[held]
             predicted, probabilities = _answers(trained, Dataset.of(testing), given)
             codes[held], probability[held] = predicted.codes, chance_of(given[held], probabilities).min(1)

@@ -87,6 +87,14 @@ def split_groups(sketches: np.ndarray, strata: np.ndarray, parts: int = 2) -> np
     return groups
 
 
+def one_of_each(groups: np.ndarray) -> np.ndarray:
+    """Whether each row stands for its group. It is not the first, as rows are often sorted by label."""
+    order = np.random.default_rng(0).permutation(len(groups))
+    chosen = np.zeros(len(groups), bool)
+    chosen[order] = _first_equal(groups[order]) == np.arange(len(groups))
+    return chosen
+
+
 def _first_equal(keys: np.ndarray) -> np.ndarray:
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     return first[inverse]

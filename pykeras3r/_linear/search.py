@@ -45,7 +45,7 @@ class _Trial(NamedTuple):
 
 
 def train_linear(
-    rows: Rows, seed: int, max_features: int | None, regularization: float | None
+    rows: Rows, sketches: np.ndarray, seed: int, max_features: int | None, regularization: float | None
 ) -> tuple[Model, dict[str, Any]]:
     """The model, and what was chosen. `rows.weights` say how much each text counts."""
     labels, head = rows.labels, head_for(rows.labels)
@@ -55,7 +55,7 @@ def train_linear(
         features = NgramFeatures.learn(rows.x, most)
         limits.check_dense(features.size, head.units, 32, "Lower `max_features`, or use fewer classes.")
         advance()
-        problem = _Problem(features, rows, head, seed)
+        problem = _Problem(features, rows, sketches, head, seed)
         advance()
         best, held = problem.search((regularization,) if regularization else _REGULARIZATIONS)
         advance()
@@ -81,7 +81,9 @@ def train_linear(
 
 
 class _Problem:
-    def __init__(self, features: NgramFeatures, rows: Rows, head: Head, seed: int) -> None:
+    def __init__(
+        self, features: NgramFeatures, rows: Rows, sketches: np.ndarray, head: Head, seed: int
+    ) -> None:
         self.head, self.seed = head, seed
         self.targets = np.ascontiguousarray(rows.labels.indicators()[:, -head.units :], bool)
         self.columns = Ragged.concatenate([c for c, _ in in_parallel(features.columns, text_chunks(rows.x))])
@@ -96,7 +98,7 @@ class _Problem:
         classes = rows.labels.indicators() > 0
         classes = np.column_stack([classes, ~classes.any(1)])
         self.classes = classes[:, classes.any(0)]
-        folds, is_only_example = assign_folds(rows, _FOLDS, seed)
+        folds, is_only_example, self.is_counted = assign_folds(sketches, rows.labels, _FOLDS, seed)
         self.folds = np.where(is_only_example, -1, folds)
 
     def svm(self, weighting: Weighting, training: np.ndarray) -> LinearSVM:
@@ -108,8 +110,8 @@ class _Problem:
     def search(self, regularizations: tuple[float, ...]) -> tuple[_Trial, np.ndarray]:
         """The choice whose held-out probabilities have the least squared error, and the rows held out."""
         enough = _ENOUGH_HELD_OUT[self.head.activation]
-        folds = range(min(-(-enough * _FOLDS // len(self.folds)), _FOLDS))
-        parts = [np.flatnonzero(self.folds == fold) for fold in folds]
+        folds = range(min(-(-enough * _FOLDS // self.is_counted.sum()), _FOLDS))
+        parts = [np.flatnonzero(self.is_counted & (self.folds == fold)) for fold in folds]
         held = np.concatenate(parts)
         if len(held) < _TOO_FEW_HELD_OUT:
             nothing = np.zeros((0, self.head.units), np.float32)

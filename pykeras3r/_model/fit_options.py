@@ -39,18 +39,20 @@ class FitOptions:
     validation_batch_size: int | None = None
     validation_freq: int = 1
     verbose: str | int = "auto"
+    sketches: list[np.ndarray] = field(default_factory=list)  # of the training rows that have been read
     history: Epochs = field(default_factory=Epochs)
     on_start: Callable[[Model], None] = lambda model: None  # so that an interrupted network keeps its epochs
     save: Callable[[str], None] = lambda path: None  # for checkpoints
 
-    def training_rows(self) -> Rows:
-        """For a recipe that holds its texts: all that count, with the classes to learn and their weights."""
+    def training_rows(self) -> tuple[Rows, np.ndarray]:
+        """For a recipe that holds its texts: all that count, with their classes and weights, and sketches."""
         rows = labelled_texts(self.training.collect(), "x")
         labels = own_classes(rows.labels) if rows.labels.multi_label else rows.labels
         rows = Rows(rows.inputs, labels, self.row_weights(labels, rows.weights))
-        rows = rows if rows.weights is None else rows[np.flatnonzero(rows.weights)]
+        kept = slice(None) if rows.weights is None else np.flatnonzero(rows.weights)
+        rows = rows[kept]
         warn_if_distinct(rows.labels)
-        return replace(rows, y=own_classes(rows.labels))
+        return replace(rows, y=own_classes(rows.labels)), np.concatenate(self.sketches)[kept]
 
     def row_weights(self, labels: Any, sample_weights: np.ndarray | None) -> np.ndarray | None:
         """Each row's own weight times that of its class."""

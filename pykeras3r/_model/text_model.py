@@ -128,7 +128,7 @@ class TextModel(Pickled):
             self.training_sketches = earlier + witness.sketches
 
         training = options.training.reading(witness.read, options.training.known)
-        options = replace(options, training=training, on_start=keep)
+        options = replace(options, training=training, sketches=witness.sketches, on_start=keep)
         fitted = resume(self.core, options) if resume else recipe.fit(options)
         keep(fitted.model)
         if fitted.chosen:

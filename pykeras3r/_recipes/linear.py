@@ -20,10 +20,10 @@ class LinearRecipe:
     def fit(self, options: FitOptions) -> Fitted:
         from pykeras3r._linear.search import train_linear
 
-        rows = options.training_rows()
+        rows, sketches = options.training_rows()
         if unused := [name for name in _FOR_NETWORKS if getattr(options, name)]:
             warn(f'The linear recipe has no use for {listing(unused)}. Networks do: text_classifier("cnn").')
-        model, chosen = train_linear(rows, options.seed, self.max_features, self.regularization)
+        model, chosen = train_linear(rows, sketches, options.seed, self.max_features, self.regularization)
         held = chosen["held_out_texts"]
         basis = f"Chosen and calibrated on {held:,} held-out texts" if held else "Too few texts to calibrate"
         summary = (

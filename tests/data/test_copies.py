@@ -139,3 +139,12 @@ def test_texts_without_a_word_differ():
     held = sides(texts)
     assert held.sum() == 8
     assert len(set(held[:3])) == 1
+
+
+def test_near_copies_do_not_spoil_calibration(topics, linear):
+    texts, labels = topics(600, noise=0.45)
+    model = linear([f"RT {text} #{n}" for n, text in enumerate(np.repeat(texts, 3))], np.repeat(labels, 3))
+    assert 580 < model.details["chosen"]["held_out_texts"] <= 600
+    texts, labels = topics(2000, noise=0.45, seed=1)
+    answers = k.classify(model, texts)
+    assert answers["probability"].mean() == pytest.approx((answers["label"] == labels).mean(), abs=0.06)
