@@ -8,9 +8,11 @@ tensorflow_evaluate <- function(object, ...) evaluate(object, ...)
 # `fit(dataset, model)` and `predict("model.keras", texts)` reach no method of ours. A default method hides
 # nobody's method for a class, and is registered only where there is none.
 catch_misplaced_models <- function() {
-  for (name in c("compile", "fit", "predict")) {
-    if (is.null(utils::getS3method(name, "default", optional = TRUE, envir = topenv()))) {
-      registerS3method(name, "default", without_model(name), topenv())
+  homes <- c(compile = "generics", evaluate = "generics", fit = "generics", predict = "stats")
+  for (name in names(homes)) {
+    home <- asNamespace(homes[[name]])
+    if (is.null(utils::getS3method(name, "default", optional = TRUE, envir = home))) {
+      registerS3method(name, "default", without_model(name), home)
     }
   }
 }

@@ -49,7 +49,7 @@ ask <- function(handle, question, ..., call = sys.call(-1)) {
 }
 
 `[[.pykeras3r_object` <- function(x, i, ...) {
-  `$.pykeras3r_object`(x, i)
+  if (is.character(i)) `$.pykeras3r_object`(x, i) else NextMethod()
 }
 
 `[[<-.pykeras3r_object` <- function(x, i, value) { # nolint: object_name_linter.
@@ -85,6 +85,10 @@ print.pykeras3r_object <- function(x, ...) {
 
 str.pykeras3r_object <- function(object, ...) {
   writeLines(paste0(" ", format(object)))
+}
+
+summary.pykeras3r_object <- function(object, ...) {
+  call_python("summary", list(object = object), quote(summary()))
 }
 
 length.pykeras3r_dataset <- function(x) {

@@ -46,7 +46,7 @@ def whole(argument: str, value: Any, minimum: int = 1, maximum: int | None = Non
     """A whole number; 2.0 is one, 2.5 and True are not."""
     number: Any = value
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or number % 1 or number < minimum:
-        raise invalid(argument, f"a whole number of at least {minimum}", value)
+        raise invalid(argument, f"a whole number of at least {describe(minimum, argument)}", value)
     if maximum is not None and number > maximum:
         raise invalid(argument, f"at most {maximum:,}", value)
     return int(number)

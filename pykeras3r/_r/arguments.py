@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
-from pykeras3r._core.checks import Data, Position, Targets, describe
+from pykeras3r._core.checks import Data, Position, Targets, describe, invalid
 from pykeras3r._core.errors import ArgumentError, ArgumentTypeError
 from pykeras3r._pipe import Layer
 from pykeras3r._r import values
@@ -137,7 +137,10 @@ def _matrix(value: Described, parameter: Parameter) -> Any:
 def _mapping(value: Described, parameter: Parameter) -> dict[str, Any]:
     is_list = value["kind"] == "list"
     items = _list(value["items"], parameter) if is_list else values.vector(value, parameter.name)
-    return dict(zip(values.names(value["names"]) or (), items, strict=True))
+    names = values.names(value["names"]) or []
+    if len(set(names)) < len(names):
+        raise invalid(parameter.name, "given a different name for each element", names)
+    return dict(zip(names, items, strict=True))
 
 
 def _list(described: list[Described], parameter: Parameter) -> Any:

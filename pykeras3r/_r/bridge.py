@@ -100,12 +100,13 @@ def _run_now(function: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
     """R's pipe always passes the subject, so a verb is never a step."""
     if not hasattr(function, "run"):
         return function(*args, **kwargs)
-    if args:
-        return function.run(*args, **kwargs)
-    first = next(iter(inspect.signature(function).parameters))
-    if first not in kwargs:
-        raise ArgumentTypeError(first, "is missing, with no default.")
-    return function.run(kwargs[first], **{name: kwargs[name] for name in kwargs if name != first})
+    left = dict(list(inspect.signature(function).parameters.items())[len(args) :])
+    for name, parameter in left.items():
+        is_required = parameter.default is parameter.empty and parameter.kind < parameter.VAR_POSITIONAL
+        if is_required and name not in kwargs:
+            raise ArgumentTypeError(name, "is missing, with no default.")
+    others = dict(kwargs)
+    return function.run(*(args or [others.pop(next(iter(left)))]), **others)
 
 
 class _Notes(io.TextIOBase):

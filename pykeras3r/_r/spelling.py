@@ -38,7 +38,7 @@ class RSpelling(Spelling):
         if inspect.isfunction(value):
             return "a function"
         text = super().repr1(value, level)
-        return _CONSTANTS.get(text, text)
+        return _CONSTANTS.get(text, text.removesuffix(".0") if isinstance(value, float) else text)
 
     def _collection(self, value: Any, level: int) -> str:
         names, items = ([*value], [*value.values()]) if isinstance(value, dict) else ([], value)

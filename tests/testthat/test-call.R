@@ -13,6 +13,7 @@ test_that("an error carries its argument, and counts positions from 1", {
   error <- expect_error(text_dataset(pets, text = 7), "^`text` must .* Received: 7\\.$")
   expect_identical(error$argument, "text")
   expect_error(classify(pet_model(), pets, keep = c(1, 9)), "Received: 9.", fixed = TRUE)
+  expect_error(fit(pet_model(), pets$text, pets$label, initial_epoch = -1), "at least 1. Received: -1.")
   expect_error(classify(pet_model(), pets, keep = 0), "counts from 1. Received: 0.", fixed = TRUE)
 })
 

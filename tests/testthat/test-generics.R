@@ -9,8 +9,11 @@ test_that("a verb without its model shows the right call", {
   shows(fit(pets$text, pets$label, model), "fit\\(object, ")
   shows(compile(keras_model_sequential), "Received: a function.*compile\\(object")
   shows(evaluate(path, data), "load_model\\(")
+  shows(generics::evaluate(path, data), "load_model\\(")
+  shows(summary(data), "summary\\(object")
+  shows(save_model(model), "`filepath` is missing")
   shows(predict(path, "purrs"), "load_model\\(")
-  shows(get_vocabulary(model), "get_vocabulary\\(")
+  shows(get_vocabulary(model), "top_features\\(model")
   expect_false(file.exists(path))
 })
 

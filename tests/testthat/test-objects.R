@@ -128,11 +128,12 @@ test_that("classes can be renamed, and a threshold set, from vectors with names"
 
 test_that("a wrong attribute is refused in R's words, and changes nothing", {
   model <- linear_model()
-  error <- expect_error(model$threshold <- 70, "^`threshold` must .* Received: 70\\.")
+  error <- expect_error(model$threshold <- 70, "^`threshold` must .* Received: 70\\.$")
   expect_identical(error$argument, "threshold")
   expect_error(model$threshold <- NULL, "Received: NULL")
   expect_error(model$threshold <- NA, "^`threshold` must")
   expect_error(model$class_names <- c("a", "b"), 'Received: c("a", "b")', fixed = TRUE)
+  expect_error(model$details$twice <- list(a = 1, a = 2), "a different name for each")
   expect_error(model$details$f <- identity, "details", class = "pykeras3r_error")
   expect_identical(list(model$threshold, model$class_names), list(0, levels(pets$label)))
 })
