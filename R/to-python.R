@@ -13,7 +13,9 @@ for_python <- function(x) {
     sparse_for_python(x)
   } else if (is.data.frame(x)) {
     list(kind = "frame", items = unname(lapply(x, for_python)), names = labels_of(names(x)), rows = nrow(x))
-  } else if (inherits(x, c("POSIXlt", "integer64", "numeric_version"))) {
+  } else if (inherits(x, "POSIXlt")) {
+    for_python(as.POSIXct(x))
+  } else if (inherits(x, c("integer64", "numeric_version"))) {
     for_python(as.character(x))
   } else if (is.list(x)) {
     list(kind = "list", items = unname(lapply(unclass(x), for_python)), names = labels_of(names(x)))
@@ -25,8 +27,9 @@ for_python <- function(x) {
 }
 
 vector_for_python <- function(x) {
-  values <- if (is.factor(x)) {
-    list(kind = "factor", codes = as_array(as.double(unclass(x))), levels = strings_for_python(levels(x)))
+  values <- if (inherits(x, c("factor", "haven_labelled", "labelled", "Date", "POSIXct"))) {
+    bare <- vector_for_python(as.vector(unclass(x)))
+    list(kind = "factor", bare = bare, attributes = attributes_for_python(x))
   } else if (is.character(x)) {
     strings_for_python(x)
   } else {
@@ -38,6 +41,14 @@ vector_for_python <- function(x) {
   } else {
     c(values, list(names = labels_of(names(x))))
   }
+}
+
+# Those that give a vector's values their meaning. pykeras3r/_core/r_objects.py reads them.
+attributes_for_python <- function(x) {
+  found <- attributes(x)
+  found <- found[intersect(names(found), c("class", "levels", "labels", "na_values", "na_range", "tzone"))]
+  found$labels.names <- names(found[["labels"]])
+  lapply(found, function(values) vector_for_python(as.vector(values)))
 }
 
 # One run of bytes, each string ended by a zero: far faster than a Python string for each.

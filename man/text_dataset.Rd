@@ -17,8 +17,8 @@ text_dataset(
 \item{y}{A label for each text: strings, categories, booleans or whole numbers. Lists of them, or a matrix of 0s and 1s, make the task multi-label.}
 \item{...}{Not used. The arguments that follow must be named.}
 \item{text}{For a data frame, the name or position of the column of texts. By default it is inferred.}
-\item{label}{For a data frame, the column of labels, or several columns of 0s and 1s. By default it is inferred.}
-\item{label_sep}{What separates several labels in one string, such as \code{","}.}
+\item{label}{For a data frame, the column of labels, or several columns of labels or of 0s and 1s. By default it is inferred.}
+\item{label_sep}{What separates several labels in one string, such as \code{","}. For a data frame it is inferred, as for a file.}
 \item{batch_size}{The texts in a batch, or \code{NULL} for no batches.}
 }
 \value{

@@ -2,28 +2,29 @@
 \name{text_dataset_from_file}
 \alias{text_dataset_from_file}
 \title{
-Read texts and labels from a CSV, TSV, JSON Lines, JSON, Parquet, Excel, fastText or \code{.rds} file
+Read texts and labels from a CSV, TSV, JSON, Parquet, Excel, fastText, R, SPSS or Stata file
 }
 \description{
-Read texts and labels from a CSV, TSV, JSON Lines, JSON, Parquet, Excel, fastText or \code{.rds} file.
+Read texts and labels from a CSV, TSV, JSON, Parquet, Excel, fastText, R, SPSS or Stata file.
 
 The file is checked now, and streamed each time that the dataset is used. Cells stay as they were typed, and any row that is skipped or repaired is reported.
 }
 \usage{
 text_dataset_from_file(
   path, text = NULL, label = NULL, ..., label_sep = NULL, encoding = NULL,
-  header = NULL, sheet = NULL, batch_size = 32, verbose = TRUE
+  header = NULL, sheet = NULL, quote = NULL, batch_size = 32, verbose = TRUE
 )
 }
 \arguments{
-\item{path}{A local file, which may be compressed.}
+\item{path}{A local file, which may be compressed, or a folder of Parquet files.}
 \item{text}{The name or position of the column of texts. By default it is inferred.}
-\item{label}{The column of labels, several columns of 0s and 1s, or false for no labels. By default it is inferred.}
+\item{label}{The column of labels, several columns of labels or of 0s and 1s, or false for no labels. By default it is inferred.}
 \item{...}{Not used. The arguments that follow must be named.}
-\item{label_sep}{What separates several labels in one cell, such as \code{","}, or \code{""} for nothing. By default a comma, semicolon or bar does, if the labels that it joins also stand alone.}
+\item{label_sep}{What separates several labels in one cell, such as \code{","}, or \code{""} for nothing. By default a comma, semicolon, bar or hash does, if the labels that it joins also stand alone.}
 \item{encoding}{The file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.}
 \item{header}{Whether a row names the columns. By default it is inferred.}
 \item{sheet}{The name of a workbook's sheet. By default, the first that holds a table.}
+\item{quote}{The character that quotes a cell, or \code{""} for none. By default it is inferred.}
 \item{batch_size}{The texts in a batch, or \code{NULL} for no batches.}
 \item{verbose}{Whether to say what was found.}
 }

@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,13 @@ from pykeras3r._core.console import printable, progress
 from pykeras3r._core.errors import ArgumentError
 from pykeras3r._core.texts import Texts, as_texts
 from pykeras3r._data.column_names import plain_name
+from pykeras3r._data.columns import find_columns
 from pykeras3r._data.memory import as_dataset
-from pykeras3r._io.datasets import choose_kept, choose_texts, report, texts_of
+from pykeras3r._io.datasets import choose_texts
+from pykeras3r._io.files import open_table
+from pykeras3r._io.input_file import BLOCK_BYTES, InputFile, blocks_of
 from pykeras3r._io.lines import arriving_lines
-from pykeras3r._io.reading import open_table
-from pykeras3r._io.source import BLOCK_BYTES, Source
+from pykeras3r._io.table import ReadOptions, texts_of
 from pykeras3r._model.decisions import Decisions, kept_name
 
 Work = Iterator[tuple[Texts, dict[str, pa.Array]]]  # Texts, with the columns to keep beside them.
@@ -32,19 +35,25 @@ def answers(model: k.TextModel, work: Work) -> Iterator[pa.RecordBatch]:
         yield pa.record_batch({kept_name(name): cells for name, cells in kept.items()} | results)
 
 
-def work_in_table(source: Source, text: str | None, learned: str, keep: list[str], **layout: Any) -> Work:
+def work_in_table(
+    file: Path | InputFile,
+    text: str | None,
+    learned: str,
+    keep: list[str],
+    encoding: str | None,
+    **layout: Any,
+) -> Work:
     named = [column(part) for typed in keep for part in (typed, *typed.split(","))]
-    table = open_table(source, columns=[column(text), *named], **layout)
-    names = table.schema.names
+    table = open_table(file, ReadOptions([column(text), *named], **layout), encoding)
+    names = table.names
     whole = {plain_name(name) for name in names}
     parts = [part for typed in keep for part in ([typed] if plain_name(typed) in whole else typed.split(","))]
-    kept = choose_kept(table, map(column, parts))
+    kept = find_columns(names, [column(part) or 0 for part in parts if part], table.source)
     if len({kept_name(names[position]) for position in kept}) < len(kept):
         raise ArgumentError("keep", f"asks for two columns of one name. Rename one in {table.source}.")
-    position = choose_texts(table, column(text), learned) if names else 0
-    report(table)
+    position = choose_texts(table, column(text), learned)
     if not table.row_count:
-        yield as_texts([]), {names[at]: table.sample.column(at) for at in kept}
+        yield as_texts([]), {names[at]: table.sample().column(at) for at in kept}
     with progress("Classifying", table.row_count) as advance:
         for batch in table.batches([position, *kept]) if table.row_count else ():
             yield texts_of(batch.column(0)), dict(zip(batch.schema.names[1:], batch.columns[1:], strict=True))
@@ -69,16 +78,23 @@ def work_in(
 ) -> Work:
     """Piped lines flow straight through. A piped table waits in a temporary file, to be checked whole."""
     if path:
-        return work_in_table(Source(path, encoding), text, learned, keep, **layout)
+        return work_in_table(path, text, learned, keep, encoding, **layout)
     start = sys.stdin.buffer.read(BLOCK_BYTES)
     if len(start) == BLOCK_BYTES and text is None and _are_plain_lines(start, encoding, layout):
         return work_in_lines(None, encoding, keep, start)
-    return work_in_table(Source(sys.stdin.buffer, encoding, start=start), text, learned, keep, **layout)
+    return work_in_table(
+        InputFile(chain([start], blocks_of(sys.stdin.buffer)), encoding),
+        text,
+        learned,
+        keep,
+        encoding,
+        **layout,
+    )
 
 
 def _are_plain_lines(start: bytes, encoding: str | None, layout: dict[str, Any]) -> bool:
     try:
-        table = open_table(io.BytesIO(start.rpartition(b"\n")[0]), encoding=encoding, **layout)
+        table = open_table(InputFile([start.rpartition(b"\n")[0]], encoding), ReadOptions(**layout))
     except ValueError:  # Half of a Parquet file, say, is no table.
         return False
     return table.is_plain_lines and table.row_count > 0

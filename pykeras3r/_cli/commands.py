@@ -11,7 +11,19 @@ from typer import Argument, Context, Option, Typer
 
 import pykeras3r as k
 from pykeras3r._cli.messages import Notes, say
-from pykeras3r._cli.options import AsJson, Data, Encoding, Header, Label, LabelSep, Model, Sheet, Text, column
+from pykeras3r._cli.options import (
+    AsJson,
+    Data,
+    Encoding,
+    Header,
+    Label,
+    LabelSep,
+    Model,
+    Quote,
+    Sheet,
+    Text,
+    column,
+)
 from pykeras3r._core.console import printable, silenced
 from pykeras3r._core.errors import FolderError, InputError
 from pykeras3r._core.registry import RECIPES
@@ -59,6 +71,7 @@ def train(
     encoding: Encoding = None,
     header: Header = None,
     sheet: Sheet = None,
+    quote: Quote = None,
 ) -> None:
     """Train a classifier and save it."""
     from pykeras3r._core.checks import invalid, share
@@ -74,7 +87,7 @@ def train(
     with redirect_stdout(Notes()):
         k.set_random_seed(seed)
         model = k.text_classifier(recipe)
-        training = _labelled(data, text, label, label_sep, encoding, header, sheet)
+        training = _labelled(data, text, label, label_sep, encoding, header=header, sheet=sheet, quote=quote)
         held_out = None
         if validation_split:
             training, held_out = k.split_dataset(training, right_size=validation_split, shuffle=True)
@@ -101,12 +114,13 @@ def evaluate(
     encoding: Encoding = None,
     header: Header = None,
     sheet: Sheet = None,
+    quote: Quote = None,
 ) -> None:
     """Score a model on labelled texts."""
     with redirect_stdout(Notes()):
         loaded, dataset = (
             k.load_model(model),
-            _labelled(data, text, label, label_sep, encoding, header, sheet),
+            _labelled(data, text, label, label_sep, encoding, header=header, sheet=sheet, quote=quote),
         )
         scores = k.evaluate(loaded, dataset)
         report = k.classification_report(loaded, dataset) if per_class else None
@@ -142,16 +156,17 @@ def classify(
     encoding: Encoding = None,
     header: Header = None,
     sheet: Sheet = None,
+    quote: Quote = None,
 ) -> None:
     """Label each text, with a probability and whether to review it."""
     from pykeras3r._cli import classifying
-    from pykeras3r._io.writing import output_format, write_table
+    from pykeras3r._io.files import output_format, write_table
 
     file, output = (None if path == Path("-") else path for path in (file, output))
     if file is None and sys.stdin.isatty() and not lines:
         raise InputError("Give a file, pipe texts in, or type them after --lines.")
-    if lines and (text or sheet or header is not None):
-        raise InputError("--lines reads no table, so it goes without --text, --header and --sheet.")
+    if lines and (text or sheet or quote or header is not None):
+        raise InputError("--lines reads no table, so it goes without --text, --header, --sheet and --quote.")
     on_terminal = output is None and sys.stdout.isatty()
     if on_terminal and format == "parquet":
         raise InputError("Parquet is not for a terminal. Give a file with --output.")
@@ -165,7 +180,7 @@ def classify(
             work = classifying.work_in_lines(file, encoding, keep or [])
         else:
             work = classifying.work_in(
-                file, text, loaded.text_column, keep or [], encoding, header=header, sheet=sheet
+                file, text, loaded.text_column, keep or [], encoding, header=header, sheet=sheet, quote=quote
             )
         write_table(classifying.answers(loaded, work), target, chosen_format)
 
@@ -218,18 +233,19 @@ def _labelled(
     label: list[str] | None,
     label_sep: str | None,
     encoding: str | None,
-    header: bool | None,
-    sheet: str | None,
+    **layout: Any,
 ) -> Any:
-    if data.is_dir():
-        if text or label or label_sep or sheet or header is not None:
+    from pykeras3r._io.formats.parquet import parts_in
+
+    if data.is_dir() and not parts_in(data):
+        if text or label or label_sep or set(layout.values()) != {None}:
             raise InputError(
                 f"{data} is a folder, so its folders name the classes. Leave out the table options."
             )
         return k.text_dataset_from_directory(data, encoding=encoding)
     labels: Any = label and list(map(column, label))
     dataset = k.text_dataset_from_file(
-        data, column(text), labels, label_sep=label_sep, encoding=encoding, header=header, sheet=sheet
+        data, column(text), labels, label_sep=label_sep, encoding=encoding, **layout
     )
     if next(dataset.chunks()).y is None:
         raise InputError(f"{data} has no column of labels. Add one, or name it with --label.")

@@ -9,8 +9,8 @@ import pyarrow as pa
 
 import pykeras3r as k
 from pykeras3r._core.console import printable
+from pykeras3r._io.files import write_table
 from pykeras3r._io.lines import arriving_lines
-from pykeras3r._io.writing import write_table
 
 STRONGEST_WORDS = 10
 

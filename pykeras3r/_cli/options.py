@@ -19,7 +19,7 @@ Label = Annotated[
     list[str] | None,
     Option(
         metavar="COLUMN",
-        help="The column of labels; repeat it for columns of 0 and 1. By default it is inferred.",
+        help="The column of labels; repeat it for several columns. By default it is inferred.",
     ),
 ]
 LabelSep = Annotated[str | None, Option(metavar="MARK", help="What separates several labels in one cell.")]
@@ -35,6 +35,7 @@ Header = Annotated[
     ),
 ]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of an Excel workbook.")]
+Quote = Annotated[str | None, Option(metavar="MARK", help="What quotes a cell. By default it is inferred.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 
-def _words(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
+def _words(listed: str) -> set[str]:
+    return set(listed.split())
 
 
 TEXT_NAMES = _words(
@@ -16,9 +16,10 @@ TEXT_NAMES = _words(
 )
 LABEL_NAMES = _words(
     "label labels class classes category categories sentiment target intent topic topics tag tags "
-    "emotion emotions polarity y kategorie klasse catégorie categoría etiqueta 标签 类别"
+    "emotion emotions polarity y cats choices annotations kategorie klasse catégorie categoría "
+    "etiqueta 标签 类别"
 )
-OTHER_NAMES = _words("title subject name date rating score author v1 v2 x1 x2")
+OTHER_NAMES = {"title", "subject", "name", "date", "rating", "score", "author", "v1", "v2", "x1", "x2"}
 ID_NAME = re.compile(r"(^|[ _.-])(id|idx|index|uuid|guid|key)$|^unnamed: \d+$|^__index_level|^\.\.\.\d+$")
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
@@ -29,28 +30,48 @@ def plain_name(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
+def last_word(name: str) -> str:
+    """Return what a name says that its column holds: "text" for "review_text"."""
+    return re.split("[ _.]", unnumbered(plain_name(name[:100])))[-1]
+
+
+def unnumbered(name: str) -> str:
+    """Return a name without the number that pandas or R adds to a repeated one."""
+    return re.sub(r"(?<=\w)(\.|\.\.\.)\d+$", "", name)
+
+
 def is_id_name(name: str) -> bool:
     return bool(ID_NAME.search(plain_name(name)) or re.search("[a-z]I[dD]$", name))
 
 
 def is_familiar_name(name: str) -> bool:
     """Tell whether tables of texts often have a column of this name."""
-    if len(name) > 40 or name.strip().count(" ") > 1:
-        return False
-    plain = plain_name(name)
-    return plain in TEXT_NAMES | LABEL_NAMES | OTHER_NAMES or (
-        " " not in plain and (is_id_name(name) or plain.endswith(("_text", "_label")))
-    )
+    plain = plain_name(name[:100])
+    is_compound = " " not in plain and (is_id_name(name[:100]) or plain.endswith(("_text", "_label")))
+    return plain in TEXT_NAMES or plain in LABEL_NAMES or plain in OTHER_NAMES or is_compound
 
 
 def is_number(cell: str) -> bool:
     return NUMBER.fullmatch(cell.strip()) is not None
 
 
+def is_coded(cell: str) -> bool:
+    """Tell whether a cell is a number, a date or an id, by its share of digits."""
+    return 0 < 3 * sum(map(str.isdigit, cell[:100])) >= sum(map(str.isalnum, cell[:100]))
+
+
+def is_json(cell: str) -> bool:
+    return bool(re.match(r"""\[?\s*\{\s*["'].*["']\s*:""", cell[:200]))
+
+
+def shape(cell: str) -> str:
+    """What the cells of a column of classes, numbers or dates have in common."""
+    return re.sub(r"\d+", "0", cell.strip()) if len(cell) < 60 else cell
+
+
 def word_count(cell: str) -> float:
     """Estimate the words in the start of a cell, in any script."""
-    start = cell[:200]
-    return len(start.split()) + len(UNSPACED_SCRIPT.findall(start)) / 2
+    return len(cell[:200].split()) + len(UNSPACED_SCRIPT.findall(cell[:200])) / 2
 
 
 def is_prose(cells: Sequence[str]) -> bool:

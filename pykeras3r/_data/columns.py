@@ -1,154 +1,145 @@
-"""Choose the text and label columns of a file or a frame: by name, by position, or where it is plain."""
+"""Choose the text and label columns of any table: by name, by position, or where it is plain."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from numbers import Real
 
 import pyarrow as pa
 
 from pykeras3r._core.checks import invalid, listing
 from pykeras3r._core.errors import InputError
-from pykeras3r._data.column_names import (
-    LABEL_NAMES,
-    TEXT_NAMES,
-    is_id_name,
-    is_number,
-    is_prose,
-    plain_name,
-    repeated_share,
-    unnamed,
-)
+from pykeras3r._data import column_names as clues
+from pykeras3r._data.column_names import is_id_name, is_prose, last_word, plain_name, unnamed, unnumbered
 
 Column = str | int
-MAX_LISTED = 30
+Chosen = Column | Iterable[Column] | None
+Sampler = Callable[[], pa.RecordBatch]  # Some rows of a table, fetched only if the names do not tell enough.
+LabelColumn = tuple[
+    int, tuple[str, ...]
+]  # A position, and the keys that lead to the labels inside its cells.
 
 
 def find_column(names: Sequence[str], column: Column, argument: str, source: str) -> int:
     """Return the position of the column that `argument` names or numbers."""
-    if isinstance(column, str):
-        found = [position for position, name in enumerate(names) if name == column] or [
-            position for position, name in enumerate(names) if plain_name(name) == plain_name(column)
-        ]
-        if len(found) > 1:
-            raise InputError(
-                f"{source} has {len(found)} columns named {column!r}. Give `{argument}` as a position."
-            )
-        if found:
-            return found[0]
-    elif (
-        isinstance(column, Real) and not isinstance(column, bool) and column in range(-len(names), len(names))
-    ):
+    found = _named(names, column) if isinstance(column, str) else []
+    if len(found) > 1:
+        raise InputError(
+            f"{source} has {len(found)} columns named {column!r}. Give `{argument}` as a position."
+        )
+    if isinstance(column, Real) and not isinstance(column, bool) and column in range(-len(names), len(names)):
         return int(column) % len(names)
-    raise invalid(argument, f"the name or position of a column of {source}: {listed(names)}", column)
+    if not found:
+        raise invalid(argument, f"the name or position of a column of {source}: {listing(names, 30)}", column)
+    return found[0]
 
 
-def as_columns(columns: Column | Iterable[Column] | None) -> list[Column]:
+def find_columns(names: Sequence[str], columns: Chosen, source: str) -> list[int]:
+    """Return the positions of the columns to keep."""
+    return list(dict.fromkeys(find_column(names, column, "keep", source) for column in as_columns(columns)))
+
+
+def as_columns(columns: Chosen) -> list[Column]:
     """Return one column, several or none as a list."""
-    if columns is None:
+    if columns is None or columns is False:
         return []
     return list(columns) if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]
 
 
 def choose_text(
     names: Sequence[str],
-    sample: Callable[[], pa.RecordBatch],
+    sample: Sampler,
     source: str,
     text: Column | None,
-    learned: str | None,
+    learned: str = "",
+    labels: Sequence[int] = (),
 ) -> int:
-    """Return the column that the user names, or else the one that a model has `learned` from."""
-    if text is not None:
-        return find_column(names, text, "text", source)
-    if len(names) == 1:
-        return 0
-    if learned is None:
-        return infer_text(sample(), source)
+    """Return the column that the user names, that a model has `learned` from, or that plainly has texts."""
+    if text is not None or len(names) == 1:
+        return find_column(names, 0 if text is None else text, "text", source)
     # A name such as V2 is only a position, which means nothing in another table.
-    if plain_name(learned) in map(plain_name, names) and learned not in map(unnamed, range(len(names))):
-        return find_column(names, learned, "text", source)
-    values = _values(sample())
-    worded = [
-        at for at, name in enumerate(names) if not (is_id_name(name) or _last_word(name) in LABEL_NAMES)
-    ]
-    worded = [
-        at for at in worded if _last_word(names[at]) in TEXT_NAMES or not all(map(is_number, values[at]))
-    ]
-    return _only_one(
-        [at for at in worded if is_prose(values[at]) or _last_word(names[at]) in TEXT_NAMES],
-        worded,
-        failure=f"The model learned from the column {learned!r}, which {source} lacks. "
-        f"Give `text`, one of: {listed(names)}.",
-    )
+    if set(_named(names, learned or "text")) - set(labels) and learned not in map(unnamed, range(len(names))):
+        return find_column(names, learned or "text", "text", source)
+    cells, free = cache(partial(_cells, sample())), [at for at in range(len(names)) if at not in labels]
+    named = {at for at in free if last_word(names[at]) in clues.TEXT_NAMES}
+    free = [at for at in free if not is_id_name(names[at]) and last_word(names[at]) not in clues.LABEL_NAMES]
+    worded = {at for at in free if not all(map(_is_no_text, cells(at) or [""]))}
+    prose = {at for at in worded if is_prose(cells(at))}
+    varied = {at for at in worded if cells(at) and clues.repeated_share(cells(at)) <= 0.5}
+    failure = f"Give `text`, one of: {listing(names, 30)}."
+    if learned:
+        failure = f"The model learned from the column {learned!r}, which {source} lacks. {failure}"
+        return _only_one(failure, prose | (named & worded), worded, named)
+    empty = {at for at in named if not cells(at)}  # That is then the error, and no reason to take another.
+    spelled = {at for at in free if not all(map(clues.is_coded, cells(at)))}
+    tiers = prose & named, empty, prose & varied, prose, named & worded, varied, worded, named, spelled
+    return _only_one(f"It is not plain where {source} has its texts. {failure}", *tiers)
 
 
-def infer_text(sample: pa.RecordBatch, source: str, label: int | None = None) -> int:
-    """Return the position of the only column that plainly holds the texts."""
-    names, values = sample.schema.names, _values(sample)
-    candidates = [
-        position
-        for position, cells in enumerate(values)
-        if position != label and not pa.types.is_nested(sample.schema.types[position])
-    ]
-    worded = [position for position in candidates if not all(map(is_number, values[position]))]
-    worded = [position for position in worded if not is_id_name(names[position])] or candidates
-    prose = [position for position in worded if is_prose(values[position])]
-    return _only_one(
-        [position for position in candidates if plain_name(names[position]) == "text"],
-        [position for position in prose or worded if _last_word(names[position]) in TEXT_NAMES],
-        [position for position in prose if not _is_label(names[position], values[position])],
-        prose,
-        [position for position in worded if not _is_label(names[position], values[position])],
-        worded,
-        failure=f"It is not plain where {source} has its texts. Give `text`, one of: {listed(names)}.",
-    )
+def find_labels(names: Sequence[str], label: Chosen, source: str) -> list[LabelColumn]:
+    """Return the columns that `label` names. A name stands for all its repeats, and may go on as a path."""
+    columns: list[LabelColumn] = []
+    for column in as_columns(label):
+        keys = column.split(".") if isinstance(column, str) else []
+        for count in range(len(keys), 0, -1):
+            if found := _named(names, ".".join(keys[:count])):
+                columns += [(at, tuple(keys[count:])) for at in _with_repeats(names, found[0])]
+                break
+        else:
+            columns.append((find_column(names, column, "label", source), ()))
+    return list(dict.fromkeys(columns))
 
 
-def infer_label(sample: pa.RecordBatch, source: str, text: int) -> int | None:
-    """Return the position of the only column that plainly holds labels, or None if there are only ids."""
-    names, values = sample.schema.names, _values(sample)
-    others = [position for position in range(len(names)) if position != text]
-    named = [position for position in others if _last_word(names[position]) in LABEL_NAMES]
-    candidates = [
-        position
-        for position in others
-        if 2 * len(values[position]) > len(sample) and not _is_id(position, names[position], values[position])
-    ]
-    if not named and not candidates:
-        return None
-    return _only_one(
-        [position for position in others if plain_name(names[position]) in ("label", "labels")],
-        named,
-        [position for position in candidates if repeated_share(values[position]) > 0.5],
-        [position for position in candidates if not is_prose(values[position])],
-        failure=f"It is not plain where {source} has its labels. Give `label`, one of: {listed(names)}.",
-    )
+def infer_labels(names: Sequence[str], sample: Sampler, source: str, text: int) -> list[LabelColumn]:
+    """Return the only column that plainly holds labels, with its repeats, or none if there are only ids."""
+    others = {unnumbered(names[at]): at for at in reversed(range(len(names))) if at != text}.values()
+    if named := {at for at in others if last_word(names[at]) in clues.LABEL_NAMES}:
+        best = {at for at in named if unnumbered(plain_name(names[at])) in ("label", "labels")}
+        likely = {at for at in named if not any(names[at].startswith(f"{names[outer]}.") for outer in named)}
+    else:
+        cells = cache(partial(_cells, rows := sample()))
+        filled = {at for at in others if 2 * len(cells(at)) > len(rows) and not _is_id(names[at], cells(at))}
+        if not filled:
+            return []
+        best = {at for at in filled if clues.repeated_share(cells(at)) > 0.5}
+        likely = {at for at in filled if not is_prose(cells(at))}
+    failure = f"It is not plain where {source} has its labels. Give `label`, one of: {listing(names, 30)}."
+    return [(at, ()) for at in _with_repeats(names, _only_one(failure, best, likely)) if at != text]
 
 
-def listed(names: Sequence[str]) -> str:
-    return listing(names, MAX_LISTED) or "(it has no columns)"
+def _named(names: Sequence[str], column: str) -> list[int]:
+    exact = [at for at, name in enumerate(names) if name == column]
+    return exact or [at for at, name in enumerate(names) if plain_name(name) == plain_name(column)]
 
 
-def _only_one(*tiers: list[int], failure: str) -> int:
+def _with_repeats(names: Sequence[str], position: int) -> list[int]:
+    """The columns of one name. pandas calls the second "label.1", and readr "label...3"."""
+    name = unnumbered(names[position]) if "..." in names[position] else names[position]
+    return [at for at, other in enumerate(names) if name in (other, unnumbered(other))]
+
+
+def _only_one(failure: str, *tiers: set[int]) -> int:
     """Return the column of the first tier that has any, if it has no rival there."""
-    positions = next((tier for tier in tiers if tier), [])
-    if len(positions) != 1:
+    if len(positions := next(filter(None, tiers), set())) != 1:
         raise InputError(failure)
-    return positions[0]
+    return positions.pop()
 
 
-def _values(sample: pa.RecordBatch) -> list[list[str]]:
-    return [[str(cell) for cell in column.to_pylist() if cell not in (None, "")] for column in sample.columns]
+def _cells(sample: pa.RecordBatch, position: int) -> list[str]:
+    """A column's cells that are not blank, as strings."""
+    try:
+        return [
+            cell for value in sample.column(position).drop_null().to_pylist() if (cell := str(value).strip())
+        ]
+    except (ValueError, OverflowError):  # What Python cannot hold is an error only in a column that is used.
+        return []
 
 
-def _last_word(name: str) -> str:
-    return plain_name(name).replace("_", " ").replace(".", " ").rpartition(" ")[2]
+def _is_no_text(cell: str) -> bool:
+    """Whether a cell is a number, a date, a list or an object."""
+    return (len(cell) < 40 and clues.is_coded(cell)) or clues.is_json(cell) or cell[:2] in ("[]", "['", '["')
 
 
-def _is_label(name: str, cells: list[str]) -> bool:
-    return _last_word(name) in LABEL_NAMES or repeated_share(cells) > 0.5
-
-
-def _is_id(position: int, name: str, cells: list[str]) -> bool:
-    if len(set(cells)) < len(cells):
-        return is_id_name(name)
-    row_numbers = position == 0 and name in ("", unnamed(0)) and len(cells) > 2 and all(map(is_number, cells))
-    return is_id_name(name) or row_numbers or (len(cells) > 50 and not is_prose(cells))
+def _is_id(name: str, cells: list[str]) -> bool:
+    are_row_numbers = name in ("", unnamed(0)) and len(cells) > 2 and all(map(clues.is_number, cells))
+    are_codes = len(cells) > 50 and not is_prose(cells)
+    return is_id_name(name) or (len(set(cells)) == len(cells) and (are_row_numbers or are_codes))

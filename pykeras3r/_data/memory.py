@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from pykeras3r._core.checks import Data, Position, Targets, describe, whole_or_none
+from pykeras3r._core.console import note
 from pykeras3r._core.errors import ArgumentError, ArgumentTypeError, InputError
 from pykeras3r._core.texts import as_texts, is_frame, is_tf_dataset, native
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.file_names import warn_if_file_name
-from pykeras3r._data.frames import column_at, column_names, labelled_columns, text_position
+from pykeras3r._data.frames import Frame
+from pykeras3r._data.label_columns import labelled_columns
 from pykeras3r._data.label_input import as_labels
 from pykeras3r._data.labels import Labels
 from pykeras3r._data.rows import TEXT, Rows, as_weights
@@ -56,9 +58,10 @@ def text_dataset(
         y: A label for each text: strings, categories, booleans or whole numbers. Lists of them, or a matrix
             of 0s and 1s, make the task multi-label.
         text: For a data frame, the name or position of the column of texts. By default it is inferred.
-        label: For a data frame, the column of labels, or several columns of 0s and 1s. By default it is
-            inferred.
-        label_sep: What separates several labels in one string, such as `","`.
+        label: For a data frame, the column of labels, or several columns of labels or of 0s and 1s. By
+            default it is inferred.
+        label_sep: What separates several labels in one string, such as `","`. For a data frame it is
+            inferred, as for a file.
         batch_size: The texts in a batch, or `None` for no batches.
 
     Returns:
@@ -67,8 +70,12 @@ def text_dataset(
     x, name = native(x), TEXT
     warn_if_file_name(x)
     if is_frame(x):
-        position, y = labelled_columns(x, text, label) if y is None else (text_position(x, text), y)
-        x, name = column_at(x, position), column_names(x)[position]
+        frame = Frame(x)
+        if y is None:
+            position, _, y = labelled_columns(frame, text, label, label_sep, note)
+        else:
+            position = frame.text_position(text)
+        x, name = frame.column(position), frame.names[position]
     elif text is not None or label is not None:
         raise ArgumentTypeError(
             "text", f"and `label` name columns, so `x` must be a data frame. Received: {describe(x)}."
@@ -111,6 +118,11 @@ def _from_tf(source: Any) -> Dataset:
     """Read once: a `tf.data.Dataset` may come in another order each time."""
     import tensorflow as tf
 
+    if source.cardinality() == tf.data.INFINITE_CARDINALITY:
+        raise InputError(
+            "The tf.data dataset is endless, and all its rows are needed here. "
+            "Leave out its repeat(), or end it with take()."
+        )
     specs = tf.nest.flatten(source.element_spec)
     batched = specs[0].shape.rank > (specs[0].dtype != tf.string) and all(spec.shape.rank for spec in specs)
 

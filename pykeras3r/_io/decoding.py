@@ -2,48 +2,40 @@
 
 import codecs
 
-from pykeras3r._core.errors import ArgumentError, InputError
-
-COMMON_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # Unlimited, the library mistakes cp1252 for its neighbours.
-
-
-MOST_MESS = 0.5  # Lower refuses short French texts; higher takes damaged UTF-8 for cp1252.
+from pykeras3r._core.checks import invalid
+from pykeras3r._core.errors import InputError
 
 
 def decode(data: bytes, encoding: str | None, source: str) -> str:
     """Return `data` as text, without a byte-order mark. `source` names it in errors."""
-    encoding = encoding or ("utf-8" if is_utf8(data) else encoding_of(data, source))
+    encoding = encoding or unicode_encoding(data) or legacy_encoding(data, source)
     try:
         return data.decode(codec_name(encoding)).removeprefix("\ufeff")
     except UnicodeError as error:
         raise undecodable(source, encoding, error) from None
 
 
-def is_utf8(data: bytes, *, complete: bool = True) -> bool:
-    """Tell whether `data` is UTF-8. Data that is not `complete` may end inside a character."""
-    try:
-        codecs.utf_8_decode(data, "strict", complete)
-    except UnicodeDecodeError:
-        return False
-    return True
+def unicode_encoding(data: bytes) -> str | None:
+    """UTF-16 by its mark, or UTF-8. Damaged UTF-8 counts, to fail rather than be garbled as Windows-1252."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    readable = data.decode("utf-8", "ignore")
+    damaged = len(data) - len(readable.encode())
+    is_utf8 = not damaged or len(readable) - len(readable.encode("ascii", "ignore")) > damaged
+    return "utf-8" if is_utf8 else None
 
 
-def encoding_of(data: bytes, source: str) -> str:
-    """Name the encoding of bytes that are not UTF-8."""
+def legacy_encoding(data: bytes, source: str) -> str:
+    """Windows-1252, if the bytes make sense in it."""
     from charset_normalizer import from_bytes
 
-    readable = data.decode("utf-8", "ignore")
-    if len(readable) - len(readable.encode("ascii", "ignore")) > len(data) - len(readable.encode()):
-        return "utf-8"  # Damaged UTF-8 must fail: as Windows-1252, its sound characters would be garbled.
-    match = from_bytes(
-        data, cp_isolation=COMMON_ENCODINGS, threshold=MOST_MESS, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    # The library judges by the share of odd characters, which one sign would decide in a very short text.
+    if not from_bytes(data.ljust(40), cp_isolation=["cp1252"], threshold=0.5, preemptive_behaviour=False):
         raise InputError(
             f"{source} is not UTF-8, UTF-16 or Windows-1252 text. "
             'Save it as UTF-8, or name its encoding, as in `encoding="gbk"`.'
         )
-    return match.encoding
+    return "cp1252"
 
 
 def codec_name(encoding: str) -> str:
@@ -51,9 +43,7 @@ def codec_name(encoding: str) -> str:
     try:
         " ".encode(encoding)
     except (LookupError, TypeError):
-        raise ArgumentError(
-            "encoding", f'must name an encoding, such as "utf-8" or "cp1252". Received: {encoding!r}.'
-        ) from None
+        raise invalid("encoding", 'the name of an encoding, such as "utf-8" or "cp1252"', encoding) from None
     return codecs.lookup(encoding).name
 
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import weakref
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -26,7 +28,7 @@ from pykeras3r._data.label_input import as_labels
 from pykeras3r._data.labels import Labels, merge_names
 from pykeras3r._data.rows import TEXT, Rows
 from pykeras3r._data.splits import hold_out, strata_of
-from pykeras3r._io.decoding import decode
+from pykeras3r._io.decoding import decode, legacy_encoding, unicode_encoding
 
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__", "icon\r")
 _READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
@@ -90,10 +92,11 @@ def text_dataset_from_directory(
     )
     order = np.random.default_rng(seed).permutation(len(paths)) if shuffle else np.arange(len(paths))
     batch_size, max_length = whole_or_none("batch_size", batch_size), whole_or_none("max_length", max_length)
+    legacy = cache(partial(_legacy_encoding, paths))
 
     def dataset(rows: np.ndarray) -> Dataset:
         chosen = y[rows] if y is not None and label_mode else None
-        reader = _Reader([paths[row] for row in rows], chosen, encoding, max_length, seed)
+        reader = _Reader([paths[row] for row in rows], chosen, encoding, legacy, max_length, seed)
         facts = Facts(len(rows), getattr(chosen, "names", None))
         return Dataset(reader, facts, batch_size, origins=({Files(reader.paths)},))
 
@@ -121,6 +124,7 @@ class _Reader:
     paths: list[str]
     labels: Any
     encoding: str | None
+    legacy_encoding: Callable[[], str]
     max_length: int | None
     seed: int
     paired: bool = False
@@ -141,7 +145,17 @@ class _Reader:
     def _decode(self, data: bytes, path: str) -> str | bytes:
         if data.isascii() and not self.encoding and b"\r" not in data and b"\0" not in data:
             return data
-        return decode(data, self.encoding, repr(path)).replace("\r\n", "\n")
+        encoding = self.encoding or unicode_encoding(data) or self.legacy_encoding()
+        return decode(data, encoding, repr(path)).replace("\r\n", "\n")
+
+
+def _legacy_encoding(paths: list[str]) -> str:
+    """Judge together the files that are not Unicode, since a short one tells too little."""
+    files = ((path, data) for path in paths if not unicode_encoding(data := _read(path)))
+    names, contents = zip(*islice(files, 200), strict=True)
+    return legacy_encoding(
+        b"\n".join(data[:5000] for data in contents), f"{names[0]!r}, with the files like it,"
+    )
 
 
 def _read(path: str) -> bytes:

@@ -1,86 +1,59 @@
-"""Find the row that names the columns, below any title."""
+"""Find where a table's data begins, and the row that names its columns."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import mode
+from typing import NamedTuple
 
-from pykeras3r._data.column_names import (
-    is_familiar_name,
-    is_number,
-    is_prose,
-    plain_name,
-    repeated_share,
-    word_count,
-)
+from pykeras3r._data import column_names as clues
+from pykeras3r._data.column_names import is_coded, is_json, is_number, is_prose, shape, word_count
+from pykeras3r._io.table import Note, ReadOptions, Remarks
 
 MAX_TITLE_ROWS = 20
+JUDGED_COLUMNS = 200
+
+TITLE = Note("skipped {rows} of title above the table")
+WIDE_TITLE = "skipped {rows} above the header, as wide as the data {where}; `header=False` reads all as data"
+LATE_HEADER = "kept {rows} that may name the columns {where} as data; `header=True` starts the table there"
+GUESSED = Note("took a row unlike the others for the header {where}; `header=False` reads it as data")
+SUBHEADER = Note("skipped {rows} describing the columns {where}")
 
 Cells = list[str]
-Row = tuple[int, Cells]  # The number of its first line, and its cells.
 
 
-@dataclass(frozen=True)
-class Hints:
-    """What the caller knows of a table: the names that it will ask for, and a little of the layout."""
+class Row(NamedTuple):
+    """A row, with the number of its first line. A text file's row tells how it was quoted and typed."""
 
-    names: tuple[str, ...] = ()
-    header: bool | None = None
-    several_columns: bool = False
-
-    def asks_for(self, cell: str) -> bool:
-        return len(cell) < 1000 and plain_name(cell) in map(plain_name, self.names)
+    line: int
+    cells: Cells
+    quoting: str = ""
+    typed: str = ""
 
 
-def find_header(rows: Sequence[Row], hints: Hints) -> int | None:
-    """Return the header's position among the first rows that are not empty, or None."""
-    if hints.header is False or not rows:
-        return None
-    table = [cells for _, cells in rows]
-    usual_extent = mode(map(extent, reversed(table)))
-    best, best_rank = None, (0, 0)
-    for position, (line, cells) in enumerate(rows[:MAX_TITLE_ROWS]):
-        above, below = table[:position], table[position + 1 :]
-        under_title = all(extent(row) < usual_extent for row in above) and extent(cells) >= usual_extent
-        set_apart = (
-            all(_filled(row) < _filled(cells) or row[0].startswith("#") for row in above)
-            or line > rows[position - 1][0] + 1
-        )
-        if not (under_title or set_apart) or (position and below and extent(cells) > max(map(len, below))):
-            continue
-        below = [row for row in below if row != cells]  # Files joined end to end repeat their header.
-        evidence = _evidence_of_names(cells, below, hints)
-        if not evidence and (under_title or (position == 0 and extent(cells) > 1)):
-            evidence = int(hints.header or _differs_from_data(cells, below))
-        if evidence and (evidence, _filled(cells)) > best_rank:
-            best, best_rank = position, (evidence, _filled(cells))
-    return 0 if best is None and hints.header else best
-
-
-def count_title_rows(rows: Sequence[Row]) -> int:
-    """Count the rows of a title above a table with no header: lone cells, set apart or marked with "# "."""
-    count = next((position for position, (_, cells) in enumerate(rows) if _filled(cells) > 1), 0)
-    if not 0 < count <= MAX_TITLE_ROWS or any(
-        _filled(cells) < 2 for _, cells in rows[count : 2 * MAX_TITLE_ROWS]
-    ):
-        return 0
-    set_apart = rows[count][0] > rows[count - 1][0] + 1 and not any(
-        "\n" in cell for cell in rows[count - 1][1]
+def find_header(rows: Sequence[Row], options: ReadOptions, remarks: Remarks) -> tuple[Cells, int]:
+    """Return the header, which may be empty, and the position of the data among the first filled rows."""
+    table = [row.cells[:JUDGED_COLUMNS] for row in rows]
+    usual = mode([*map(_filled, reversed(table))] or [0])
+    first = next((at for at, cells in enumerate(table[:MAX_TITLE_ROWS]) if _filled(cells) >= usual), 0)
+    position = (
+        _position(rows, table, first, options, remarks) if rows and options.header is not False else None
     )
-    return count if set_apart or all(cells[0].startswith("# ") for _, cells in rows[:count]) else 0
-
-
-def is_filler(cells: Cells) -> bool:
-    """Tell whether a row is blank, or the code fence that comes along with a pasted table."""
-    return not extent(cells) or (len(cells) == 1 and bool(re.fullmatch(r"```\w*", cells[0])))
+    if position is None:  # Only lone cells are a title here, if they are set apart or marked as comments.
+        is_title = all(_filled(cells) == 1 and "\n" not in "".join(cells) for cells in table[:first])
+        is_marked = _is_apart(rows, first) or all(cells[0].startswith("# ") for cells in table[:first])
+        header, above = [], rows[: first if is_title and is_marked else 0]
+    else:
+        header, above = rows[position].cells, rows[: position + 1 + _count_subheaders(table[position:])]
+    for at, row in enumerate(above):
+        if position is None or at < position:
+            remarks.add(WIDE_TITLE if header and not _is_title(row.cells, header) else TITLE, row.line)
+        elif at > position:
+            remarks.add(SUBHEADER, row.line)
+    return header, len(above)
 
 
 def extent(cells: Cells) -> int:
     """Count the cells up to the last that is not blank."""
-    count = len(cells)
-    while count and not cells[count - 1].strip():
-        count -= 1
-    return count
+    return next((count for count in range(len(cells), 0, -1) if cells[count - 1].strip()), 0)
 
 
 def column_of(rows: Sequence[Cells], position: int) -> Cells:
@@ -88,40 +61,92 @@ def column_of(rows: Sequence[Cells], position: int) -> Cells:
     return [cell for row in rows if position < len(row) and (cell := row[position].strip())]
 
 
+def _position(
+    rows: Sequence[Row], table: list[Cells], first: int, options: ReadOptions, remarks: Remarks
+) -> int | None:
+    """Names outweigh looks, and neither may cost a row that could be data unless the caller says so."""
+    is_wide = mode(map(extent, reversed(table))) > 1
+    weights = {
+        at: (options.count_asked(rows[at].cells), _count_names(cells, table[at + 1 :]), _filled(cells))
+        for at, cells in enumerate(table[:MAX_TITLE_ROWS])
+        if extent(cells) > 1 or at == 0 == first or (not is_wide and options.count_asked(cells))
+    }
+    named = sorted((at for at in weights if any(weights[at][:2])), key=weights.__getitem__, reverse=True)
+    for at in named:
+        wide = [cells for cells in table[:at] if not _is_title(cells, table[at])]
+        is_sure = _names_text_and_more(table[at]) and not any(_is_like(row, table[at + 1 :]) for row in wide)
+        if weights[at][0] or is_sure or not wide:
+            return at
+    below = [cells for cells in table[first + 1 :] if cells != table[first]]  # Joined files repeat a header.
+    is_unlike = _is_unlike(table[first], below) and not any(_is_like(row, below) for row in table[:first])
+    late = [at for at in named if _is_apart(rows, at) and weights[at][1] > 1]
+    if options.header:
+        return first if is_unlike or not late else late[0]
+    if is_unlike or _count_subheaders(table[first:]):
+        remarks.add(GUESSED, rows[first].line)
+        return first
+    if late:
+        remarks.add(LATE_HEADER, rows[late[0]].line)
+    return None
+
+
 def _filled(cells: Cells) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def _evidence_of_names(cells: Cells, below: Sequence[Cells], hints: Hints) -> int:
-    """Weigh the names asked for and the familiar ones: 0, or more than any evidence from values."""
-    asked = sum(map(hints.asks_for, cells))
-    familiar = [position for position, cell in enumerate(cells) if is_familiar_name(cell)]
-    if asked or len(familiar) > 1:
-        return 1 + 10 * asked + len(familiar)
-    if not familiar or any(map(is_number, cells)):
+def _is_apart(rows: Sequence[Row], at: int) -> bool:
+    return at == 0 or rows[at].line > rows[at - 1].line + 1
+
+
+def _is_title(cells: Cells, header: Cells) -> bool:
+    """A comment, or a row that is narrower than the header. A space after a comma continues a sentence."""
+    pieces = sum(cell.startswith(" ") for cell in cells[1:] if cell.strip())
+    return cells[0].startswith("# ") or _filled(cells) - pieces < _filled(header)
+
+
+def _names_text_and_more(cells: Cells) -> bool:
+    names = set(map(clues.last_word, filter(clues.is_familiar_name, cells)))
+    return bool(names & clues.TEXT_NAMES and (names & clues.LABEL_NAMES or any(map(clues.is_id_name, cells))))
+
+
+def _count_names(cells: Cells, below: Sequence[Cells]) -> int:
+    """Count the familiar column names, unless they may be data: the class "question", the text "feedback"."""
+    names = [clues.plain_name(cell) for cell in cells if clues.is_familiar_name(cell)]
+    if not names or _names_text_and_more(cells):
+        return len(names)
+    below = [row for row in below if row != cells]
+    if len(names) == 1 and (any(map(is_number, cells)) or (not below and max(map(word_count, cells)) > 3)):
         return 0
-    # One familiar word can be data too: the class "question", or the text "feedback".
-    recurring = [
-        position for position, cell in enumerate(cells) if cell.strip() in column_of(below, position)
-    ]
-    is_data = familiar[0] in recurring or (recurring and plain_name(cells[familiar[0]]) != "text")
-    return 0 if is_data or (not below and word_count(max(cells, key=len)) > 3) else 2
+    recurs = any(cell.strip() in column_of(below, place) for place, cell in enumerate(cells))
+    return 0 if recurs and "text" not in names else len(names)
 
 
-def _differs_from_data(cells: Cells, below: Sequence[Cells]) -> bool:
-    """Tell whether a row of unfamiliar words is unlike the rows below it."""
-    pairs = [
-        (cell.strip(), column_of(below, position)) for position, cell in enumerate(cells) if cell.strip()
-    ]
-    if len(cells) < 2 or not below:
-        return False
-    if [name for name, _ in pairs] == [str(number) for number in range(len(pairs))]:  # pandas' own names
+def _is_like(cells: Cells, data: Sequence[Cells]) -> bool:
+    """Whether a row has a class, a number or a date where the data has it, or a sentence among sentences."""
+    columns = ((cell.strip(), column_of(data, place)) for place, cell in enumerate(cells))
+    return _filled(cells) > 1 and any(
+        shape(cell) in map(shape, values) or (word_count(cell) > 3 and is_prose(values))
+        for cell, values in columns
+    )
+
+
+def _is_unlike(cells: Cells, data: Sequence[Cells]) -> bool:
+    """Whether a row of unfamiliar words differs from the data as a header does."""
+    pairs = [(cell.strip(), column_of(data, place)) for place, cell in enumerate(cells) if cell.strip()]
+    if len(cells) > 1 and cells == [str(number) for number in range(len(cells))]:  # pandas' own names
         return any(values and not any(map(is_number, values)) for _, values in pairs)
-    if any(is_number(name) or name in values for name, values in pairs):
+    if len(cells) < 2 or any(is_number(name) or shape(name) in map(shape, values) for name, values in pairs):
         return False
-    if any(values and all(map(is_number, values)) for _, values in pairs):
-        return True
-    new_class = any(len(values) > 3 and repeated_share(values) > 0.9 for _, values in pairs)
+    for name, values in pairs:
+        if values and (all(map(is_number, values)) or (all(map(is_coded, values)) and not is_coded(name))):
+            return True
+    new_class = any(len(values) > 3 and clues.repeated_share(values) > 0.9 for _, values in pairs)
     if any(word_count(name) > 3 for name, _ in pairs):  # Only a survey's questions make such long names.
-        return new_class and any(name.endswith("?") for name, _ in pairs) and cells[-1].strip().endswith("?")
+        return new_class and pairs[-1][0].endswith("?")
     return new_class or any(word_count(name) < 2 and is_prose(values) for name, values in pairs)
+
+
+def _count_subheaders(table: Sequence[Cells]) -> int:
+    """A survey's export goes on describing its columns, down to a lone row of JSON."""
+    objects = [at for at, cells in enumerate(table) if all(map(is_json, filter(None, cells)))]
+    return objects[0] if len(objects) == 1 and objects[0] < 4 and len(table[objects[0]]) > 1 else 0

@@ -3,9 +3,9 @@
 import glob
 import io
 import os
-import tempfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from pykeras3r._core.texts import as_texts, native
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.rows import TEXT, Rows
 from pykeras3r._io.decoding import codec_name, decode
-from pykeras3r._io.source import BLOCK_BYTES, COMPRESSED, MAX_ROW_CHARACTERS, Source, existing_file
+from pykeras3r._io.input_file import BLOCK_BYTES, MAX_ROW_CHARACTERS, InputFile, decompressor, existing_file
 from pykeras3r._io.table import in_groups
 
 SMALL_FILE_BYTES = 1 << 16
@@ -62,9 +62,7 @@ def arriving_lines(
     while block := stream.read1(BLOCK_BYTES):
         held += block
         if len(held) > MAX_ROW_CHARACTERS:
-            raise InputError(
-                f"standard input has a line of over {MAX_ROW_CHARACTERS:,} bytes, which is the limit."
-            )
+            raise InputError(f"standard input has a line of over {MAX_ROW_CHARACTERS:,} bytes, the limit.")
         if b"\n" in block and b"\0" not in held[:8]:  # UTF-16 cannot be cut at a byte.
             end = held.rindex(b"\n") + 1
             yield _split(decode(bytes(held[:end]), encoding, "standard input"))
@@ -80,19 +78,17 @@ def _matching_files(name: object) -> list[str]:
     if os.path.isfile(path):  # noqa: PTH113
         return [os.path.abspath(path)]  # noqa: PTH100
     found = [] if Path(path).exists() else sorted(glob.glob(path, recursive=True))  # noqa: PTH207
-    return [file for match in found if Path(match).is_file() for file in _matching_files(match)] or [
-        str(existing_file(path))
-    ]
+    return [str(existing_file(file)) for file in [*filter(os.path.isfile, found)] or [path]]
 
 
 def _lines(path: str, is_zlib: bool, encoding: str | None) -> Iterable[str]:
     if is_zlib or path.endswith(".zlib"):
-        return _streamed(_inflated(path, encoding))
+        return _streamed(InputFile(_inflated(path), encoding, path))
     with open(path, "rb", buffering=0) as file:  # noqa: PTH123
         data = file.read(SMALL_FILE_BYTES)
         data += file.read(1)
-    if len(data) > SMALL_FILE_BYTES or COMPRESSED.match(data) or b"\0" in data:
-        return _streamed(Source(path, encoding))
+    if len(data) > SMALL_FILE_BYTES or decompressor(data) or b"\0" in data:
+        return _streamed(InputFile(path, encoding))
     return _split(decode(data, encoding, path))
 
 
@@ -101,19 +97,13 @@ def _split(text: str) -> list[str]:
     return lines if lines[-1] else lines[:-1]
 
 
-def _streamed(source: Source) -> Iterator[str]:
-    return (line.removesuffix("\n").removesuffix("\r") for line in source.lines())
+def _streamed(file: InputFile) -> Iterator[str]:
+    return (line.removesuffix("\n").removesuffix("\r") for line in file.lines())
 
 
-def _inflated(path: str, encoding: str | None) -> Source:
+def _inflated(path: str) -> Iterator[bytes]:
     inflater = zlib.decompressobj()
-    with Path(path).open("rb") as packed, tempfile.TemporaryFile() as plain:
-        try:
-            while block := packed.read(1 << 14):
-                plain.write(inflater.decompress(block))
-        except zlib.error as error:
-            raise InputError(f"{path} is damaged or not zlib data: {error}.") from None
-        if not inflater.eof:
-            raise InputError(f"{path} is cut short.")
-        plain.seek(0)
-        return Source(plain, encoding, name=path)
+    with Path(path).open("rb") as packed, suppress(zlib.error):
+        yield from map(inflater.decompress, iter(lambda: packed.read(1 << 14), b""))
+    if not inflater.eof:
+        raise InputError(f"{path} is damaged, cut short or not zlib data.")

@@ -1,87 +1,127 @@
 """What every file format is read into."""
 
-import re
-import tempfile
-import weakref
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
 
 import pyarrow as pa
 
 from pykeras3r._core.errors import InputError
+from pykeras3r._core.texts import Texts, as_texts
+from pykeras3r._data.column_names import plain_name
+from pykeras3r._io.input_file import InputFile
 
 BATCH_BYTES = 4_000_000
 BATCH_ROWS = 16_384
+HELD_BYTES = 1 << 27
 SAMPLE_ROWS = 1_000
 MAX_COLUMNS = 20_000
+
+T = TypeVar("T")
+Batches = Iterator[pa.RecordBatch]
+
+
+class ReadOptions(NamedTuple):
+    """What the caller knows of a table. The `columns` that it will ask for help to find the header."""
+
+    columns: Sequence[str | int | None] = ()
+    header: bool | None = None
+    sheet: str | None = None
+    quote: str | None = None
+
+    def count_asked(self, cells: Sequence[str]) -> int:
+        asked = {plain_name(column) for column in self.columns if isinstance(column, str)}
+        return len(asked and asked & {plain_name(cell[:1000]) for cell in cells})
+
+
+class Note(str):
+    """A remark on something harmless, which is printed. Any other is a warning."""
+
+
+class Remarks(Counter[str]):
+    """Counts the rows of each odd kind, once each however often they are read. A kind is its message."""
+
+    def __init__(self) -> None:
+        self.first_line: dict[str, int] = {}
+        self.last_line: dict[str, int] = {}
+
+    def add(self, kind: str, line: int = 1) -> None:
+        if line > self.last_line.get(kind, 0):
+            self[kind], self.last_line[kind] = self[kind] + 1, line
+            self.first_line.setdefault(kind, line)
+
+    def messages(self) -> Iterator[str]:
+        for kind, count in self.items():
+            where = f"({'first at ' * (count > 1)}line {self.first_line[kind]:,})"
+            yield type(kind)(kind.replace("{rows}", counted(count, "row")).replace("{where}", where))
 
 
 @dataclass
 class Table:
-    """A file's rows, checked once when it was opened and read again for each pass.
-
-    `notes` say what was skipped or chosen, and `warnings` which rows were repaired.
-    """
+    """The rows of a file, or of a folder's files, checked once when it was opened."""
 
     source: str
+    files: Sequence[InputFile]
     schema: pa.Schema
     row_count: int
-    read: Callable[[Sequence[int]], Iterator[pa.RecordBatch]]
-    notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    read: Callable[[Sequence[int]], Batches]
+    remarks: Remarks = field(default_factory=Remarks)
+    has_types: bool = False
     is_plain_lines: bool = False
 
-    def batches(self, columns: Sequence[int] | None = None) -> Iterator[pa.RecordBatch]:
-        """Yield the columns at the given positions, or all, a few megabytes at a time."""
-        return self.read(range(len(self.schema)) if columns is None else columns)
+    def __post_init__(self) -> None:
+        self.names: list[str] = self.schema.names
 
-    @cached_property
+    def batches(self, positions: Sequence[int]) -> Batches:
+        """Yield the columns at the given positions, a few megabytes at a time."""
+        for file in self.files:
+            file.check_unchanged()
+        return self.read(positions)
+
+    def pieces(self, positions: Sequence[int]) -> Iterator[Sequence[pa.Array]]:
+        return (batch.columns for batch in self.batches(positions))
+
+    def texts(self, position: int) -> Iterator[Texts]:
+        return (texts_of(column) for (column,) in self.pieces([position]))
+
     def sample(self) -> pa.RecordBatch:
-        """The first rows."""
-        empty = pa.RecordBatch.from_pylist([], schema=self.schema)
-        return next(self.batches(), empty).slice(0, SAMPLE_ROWS)
+        """The first rows. No columns are named, so none has to be sound."""
+        return next(self.read(()), pa.RecordBatch.from_pylist([], self.schema))[:SAMPLE_ROWS]
+
+
+def texts_of(column: pa.Array) -> Texts:
+    """A column as texts. In a file, a number among the texts is one of them."""
+    is_scalar = not pa.types.is_nested(column.type) and "binary" not in str(column.type)
+    return as_texts(column.cast(pa.large_utf8()) if is_scalar else column, "text")
+
+
+def table_of_batches(file: InputFile, schema: pa.Schema, read: Callable[[], Batches]) -> Table:
+    """Go through all the batches once. They are kept if they are few, and otherwise read anew each time."""
+    held, size, row_count = list[pa.RecordBatch](), 0, 0
+    for batch in read():
+        size, row_count = size + batch.get_total_buffer_size(), row_count + len(batch)
+        held = [*held, batch] if size <= HELD_BYTES else []
+
+    def select(positions: Sequence[int]) -> Batches:
+        return (batch.select(positions) if positions else batch for batch in held or read())
+
+    return Table(file.name, [file], schema, row_count, select)
 
 
 def table_of_rows(
-    source: str,
-    schema: pa.Schema,
-    row_count: int,
-    rows: Callable[[], Iterable[Sequence[Any]]],
+    file: InputFile, schema: pa.Schema, rows: Callable[[], Iterable[Sequence[object]]]
 ) -> Table:
     """Make a Table from a function that yields rows of Python values, each as wide as `schema`."""
 
-    def read(columns: Sequence[int]) -> Iterator[pa.RecordBatch]:
-        fields = [schema.field(position) for position in columns]
-        for group in in_groups(rows(), weigh=lambda row: sum(map(_weight, row))):
-            arrays = [
-                arrow_array([row[position] for row in group], column.type)
-                for position, column in zip(columns, fields, strict=True)
-            ]
-            yield pa.RecordBatch.from_arrays(arrays, schema=pa.schema(fields))
+    def read() -> Batches:
+        for group in in_groups(rows(), lambda row: sum(50 + len(c) if type(c) is str else 50 for c in row)):
+            yield pa.record_batch(list(map(pa.array, zip(*group, strict=True), schema.types)), schema=schema)
 
-    return Table(source, schema, row_count, read)
+    return table_of_batches(file, schema, read)
 
 
-def staged(table: Table) -> Table:
-    """Copy a table that is slow to read into a temporary file, which is quick."""
-    file = tempfile.TemporaryFile()  # noqa: SIM115
-    with pa.ipc.new_file(file, table.schema) as writer:
-        for batch in table.batches():
-            writer.write_batch(batch)
-    reader = pa.ipc.open_file(file, options=pa.ipc.IpcReadOptions(use_threads=False))
-
-    def read(columns: Sequence[int]) -> Iterator[pa.RecordBatch]:
-        return (reader.get_batch(index).select(columns) for index in range(reader.num_record_batches))
-
-    weakref.finalize(read, file.close)
-    return replace(table, read=read)
-
-
-def in_groups(
-    items: Iterable[Any], weigh: Callable[[Any], int], most: int = BATCH_ROWS
-) -> Iterator[list[Any]]:
+def in_groups(items: Iterable[T], weigh: Callable[[T], int], most: int = BATCH_ROWS) -> Iterator[list[T]]:
     """Gather items into lists of one batch's size."""
     group, size = [], 0
     for item in items:
@@ -94,27 +134,10 @@ def in_groups(
         yield group
 
 
-def arrow_array(values: list[Any], kind: pa.DataType) -> pa.Array:
-    try:
-        return pa.array(values, kind)
-    except UnicodeEncodeError:  # JSON can spell half an emoji, as in a post cut at a length limit.
-        return pa.array([_without_surrogates(value) for value in values], kind)
-
-
 def check_width(width: int, source: str) -> None:
     if width > MAX_COLUMNS:
         raise InputError(f"{source} has more than {MAX_COLUMNS:,} columns, which is the limit.")
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def _weight(value: Any) -> int:
-    return 50 + len(value) if value.__class__ is str else 50  # Python's own cost for each cell
-
-
-def _without_surrogates(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_without_surrogates(item) for item in value]
-    return re.sub("[\ud800-\udfff]", "\ufffd", value) if isinstance(value, str) else value
+    return f"{count:,} {noun}{('es' if noun[-1] == 's' else 's') * (count != 1)}"

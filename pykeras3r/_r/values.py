@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 
 from pykeras3r._core.checks import row_numbers
 from pykeras3r._core.errors import ArgumentError
+from pykeras3r._core.r_objects import list_column, with_attributes
 
 Described: TypeAlias = dict[str, Any]
 
-VECTORS = ("strings", "numbers", "factor")
+VECTORS = ("strings", "numbers", "factor")  # A factor is any vector that its attributes give a meaning.
 
 
 def strings(value: Described, argument: str = "names") -> pa.Array:
@@ -60,12 +61,8 @@ def column(value: Described, argument: str) -> pa.Array:
         return strings(value, argument)
     if value["kind"] == "numbers":
         return pa.array(numbers(value))
-    levels = strings(value["levels"], argument)
-    # addNA() makes a level of NA. It is no class.
-    known = np.array([level is not None for level in levels.to_pylist()], bool)
-    moved = np.concatenate([[-1], np.where(known, known.cumsum() - 1, -1)]).astype(np.int32)
-    codes = moved[np.nan_to_num(value["codes"]).astype(int)]
-    return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), levels.drop_null())
+    attributes = {name: column(item, argument) for name, item in value["attributes"].items()}
+    return with_attributes(column(value["bare"], argument), attributes)
 
 
 def matrix(value: Described, argument: str) -> Any:
@@ -88,20 +85,12 @@ def frame(value: Described, argument: str) -> pa.Table:
 
 def _frame_column(value: Described, argument: str, rows: int) -> pa.Array:
     """A column that can be neither texts nor labels, such as a matrix, must not stand in the way."""
-    try:
-        array = column(value, argument) if value["kind"] in VECTORS else _list_column(value, argument)
-    except pa.ArrowException:
-        return pa.nulls(rows)
-    return array if len(array) == rows else pa.nulls(rows)
-
-
-def _list_column(value: Described, argument: str) -> pa.Array:
-    if value["kind"] != "list":
-        return pa.nulls(0)
-    cells = [vector(item, argument) if item["kind"] in VECTORS else [] for item in value["items"]]
-    if all(len(cell) == 1 for cell in cells):
-        return pa.array([cell[0] for cell in cells])
-    return pa.array([None if cell == [None] else cell for cell in cells])
+    array = column(value, argument) if value["kind"] in VECTORS else None
+    if value["kind"] == "list":
+        array = list_column(
+            [vector(item, argument) if item["kind"] in VECTORS else [] for item in value["items"]]
+        )
+    return array if array is not None and len(array) == rows else pa.nulls(rows)
 
 
 def _is_utf8(text: bytes) -> bool:

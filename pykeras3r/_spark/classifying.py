@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from pykeras3r._data.columns import as_columns, choose_text, find_column
+from pykeras3r._data.columns import choose_text, find_columns
 from pykeras3r._data.memory import as_dataset
 from pykeras3r._model.decisions import RESULT_COLUMNS, Decisions, kept_name
 from pykeras3r._model.text_model import TextModel
@@ -34,7 +34,7 @@ def classify_on_spark(model: TextModel, frame: Any, text: Any, keep: Any) -> Any
         names, lambda: _sample(numbered).rename_columns(names), _SOURCE, text, model.text_column
     )
     check_texts(frame, position, "text")
-    kept = list(dict.fromkeys(find_column(names, column, "keep", _SOURCE) for column in as_columns(keep)))
+    kept = find_columns(names, keep, _SOURCE)
     inputs = numbered.select(numbered[position].alias("text"), *(numbered[at] for at in kept))
     schema = StructType([*inputs.schema[1:], *from_arrow_schema(no_answers.schema)])
     results = map_batches(inputs, functools.partial(_classify_partition, pickle.dumps(model)), schema)

@@ -13,7 +13,7 @@ from pykeras3r._core.console import silenced
 from pykeras3r._core.errors import ArgumentTypeError
 from pykeras3r._core.texts import is_frame, native
 from pykeras3r._data.file_names import warn_if_file_name
-from pykeras3r._data.frames import column_at, kept_columns, text_position
+from pykeras3r._data.frames import Frame
 from pykeras3r._data.memory import as_dataset
 from pykeras3r._data.rows import concatenate_columns
 from pykeras3r._io.datasets import read_for_classifying
@@ -85,7 +85,8 @@ def classify(
     if isinstance(x, os.PathLike) or (isinstance(x, str) and names_columns):
         x, kept = read_for_classifying(x, text, keep, encoding, learned)
     elif is_frame(x) and model.vectorizer:
-        x, kept = column_at(x, text_position(x, text, learned)), kept_columns(x, keep)
+        frame = Frame(x)
+        x, kept = frame.column(frame.text_position(text, learned)), frame.kept(keep)
     elif names_columns:
         raise ArgumentTypeError(
             "text", f"and `keep` name columns, so `x` must be a table. Received: {describe(x)}."

@@ -1,6 +1,8 @@
 import pytest
 
-from pykeras3r._io.reading import open_table
+from pykeras3r._data.cells import python_values
+from pykeras3r._io.files import open_table
+from pykeras3r._io.table import ReadOptions
 
 
 @pytest.fixture
@@ -19,14 +21,14 @@ def write(tmp_path):
 def read():
     """Return a file's column names, its rows as tuples, and its notes as one string."""
 
-    def read(path, **options):
-        table = open_table(path, **options)
+    def read(path, encoding=None, **options):
+        table = open_table(path, ReadOptions(**options), encoding)
         rows = [
             row
-            for batch in table.batches()
-            for row in zip(*(c.to_pylist() for c in batch.columns), strict=True)
+            for batch in table.batches(range(len(table.names)))
+            for row in zip(*map(python_values, batch.columns), strict=True)
         ]
         assert table.row_count == len(rows)
-        return table.schema.names, rows, "; ".join(table.notes + table.warnings)
+        return table.schema.names, rows, "; ".join(table.remarks.messages())
 
     return read

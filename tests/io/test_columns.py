@@ -1,7 +1,7 @@
 import pyarrow as pa
 import pytest
 
-from pykeras3r._data.columns import find_column, infer_label, infer_text
+from pykeras3r._data.columns import choose_text, find_column, infer_labels
 
 PROSE = ["a good film", "a slow plot", "fine acting throughout", "far too long"]
 MORE_PROSE = ["saw it twice", "left at half time", "go and see it", "wait for the book"]
@@ -11,9 +11,9 @@ IDS = ["001", "002", "003", "004"]
 
 def infer(**columns):
     sample = pa.record_batch(columns)
-    text = infer_text(sample, "a.csv")
-    label = infer_label(sample, "a.csv", text)
-    return list(columns)[text], None if label is None else list(columns)[label]
+    text = choose_text(list(columns), lambda: sample, "a.csv", None)
+    labels = infer_labels(list(columns), lambda: sample, "a.csv", text)
+    return list(columns)[text], list(columns)[labels[0][0]] if labels else None
 
 
 @pytest.mark.parametrize(

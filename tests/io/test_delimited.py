@@ -126,10 +126,100 @@ def test_a_stray_quote_among_quoted_cells_spoils_only_its_own_row(write, read):
     assert "2 rows with stray quotes" in notes
 
 
-def test_lines_in_a_quoted_cell_that_look_like_rows_are_reported(write, read):
-    _, rows, notes = read(write(CLEAN + '"opened,neg\nclosed",pos\n'))
-    assert rows[-1] == ("opened,neg\nclosed", "pos")
-    assert "line 6" in notes
+@pytest.mark.parametrize("separator", [",", "\t", ";"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        'text,label\n"two\nlines",pos\nfine,neg\n"opened,neg\nbetween,rare\nclosed",pos\n',
+        'label,text\npos,"two\nlines"\nneg,fine\nneg,"opened\npos,between\npos,closed"\n',
+        'id,text\nA1,"two\nlines"\nA2,fine\nA3,"opened\nA4,between\nA5,closed"\n',
+    ],
+)
+def test_stray_quotes_that_pair_up_among_quoted_cells_are_refused(rows, separator, write, read):
+    path = write(rows.replace(",", separator))
+    with pytest.raises(ValueError, match=r"line 5: the lines of a quoted cell look like rows.*`quote="):
+        read(path)
+    assert len(read(path, quote='"')[1]) == 3
+
+
+def test_a_doubtful_quoted_cell_names_the_other_reading(write, read):
+    _, rows, notes = read(write(CLEAN + '"opened,new\nclosed",other\n'))
+    assert rows[-1] == ("opened,new\nclosed", "other")
+    assert '(line 6); `quote=""`' in notes
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_cells_in_single_quotes(quoting, tmp_path, read):
+    rows = [*ROWS, ("it's a 12\" record,\nor two", "pos")]
+    with (tmp_path / "a.csv").open("w", newline="") as file:
+        csv.writer(file, quotechar="'", quoting=quoting).writerows([("text", "label"), *rows])
+    assert read(tmp_path / "a.csv")[:2] == (["text", "label"], rows)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["my card is lost", "where is my refund", "", "comment", "it broke"],
+        ["feedback", "it broke"],
+        ["Great film, loved it"],
+        ["review", "Great film, loved it", "Dull, too long"],
+        ["Great film, loved it", "comment, please", "Dull, too long"],
+        ["it broke", "", "question,feedback", "thanks", "my card is lost"],
+    ],
+)
+def test_no_line_is_taken_for_a_header_or_cut(lines, write, read):
+    assert read(write("\n".join(lines) + "\n", "a.txt"))[1] == [(line,) for line in lines]
+
+
+def test_a_lone_column_names_the_other_reading(write, read):
+    path = write("feedback\nit broke\n", "a.txt")
+    assert "`header=True`" in read(path)[2]
+    assert read(path, header=True)[1] == read(path, columns=["feedback"])[1] == [("it broke",)]
+    _, rows, notes = read(write("feedback\nit broke\n\ncomment\nthanks\n"))
+    assert (len(rows), "`header=False`" in notes) == (3, True)
+
+
+@pytest.mark.parametrize("late", ["question,feedback", "comment,question", "question,topic"])
+@pytest.mark.parametrize("above", ["my card is lost,card\nwhere is my refund,billing\n", BODY])
+def test_rows_above_a_row_of_familiar_words_are_kept(above, late, write, read):
+    _, rows, notes = read(write(f"{above}\n{late}\nthe app broke again,pos\n"))
+    assert len(rows) == above.count("\n") + 2
+    assert "`header=True`" in notes
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        "Start Date,What went wrong?,Which team?\n"
+        '"{""ImportId"":""a""}","{""ImportId"":""b""}","{""ImportId"":""c""}"\n',
+        '"{""ImportId"":""a""}","{""ImportId"":""b""}","{""ImportId"":""c""}"\n',
+    ],
+)
+def test_the_header_rows_of_a_survey_are_no_data(below, write, read):
+    data = "".join(
+        f"2024-01-0{n} 10:00:00,{text.replace(',', '')},{label}\n" for n, (text, label) in enumerate(ROWS, 1)
+    )
+    names, rows, notes = read(write("StartDate,Q1,Q2\n" + below + data))
+    assert (names, len(rows)) == (["StartDate", "Q1", "Q2"], 4)
+    assert "describing the columns" in notes
+
+
+@pytest.mark.parametrize("date", ["2024-03-0{}", "3/{}/2024 9:15", "{} March 2024"])
+def test_questions_above_dated_rows_are_the_header(date, write, read):
+    rows = "".join(
+        f"{date.format(n)},the stay was number {n},{mood}\n"
+        for n, mood in enumerate(["good", "bad", "fine"], 1)
+    )
+    names, rows, _ = read(
+        write("When did you stay with us?,Tell us about your stay,How was it overall\n" + rows)
+    )
+    assert (names[0], len(rows)) == ("When did you stay with us?", 3)
+
+
+def test_a_very_wide_table(write, read):
+    names = ["text", "label", *(f"c{number}" for number in range(19_998))]
+    found, rows, _ = read(write(",".join(names) + "\n" + ("a good film,pos" + ",1" * 19_998 + "\n") * 3))
+    assert (found, len(rows)) == (names, 3)
 
 
 def test_late_quoting_is_honoured(write, read):
@@ -181,9 +271,8 @@ def test_unquoted_commas_in_the_last_column(write, read):
     assert read(write("label,text\n" + body))[1] == read(write(body))[1] == rows
 
 
-def test_endless_stray_quotes_are_refused(write, read):
-    with pytest.raises(ValueError, match="line 2: a quoted cell does not close"):
-        read(write("text,label\n" + '12","wide\n' * 5000))
+def test_endless_stray_quotes_merge_no_rows(write, read):
+    assert read(write("text,label\n" + '12","wide\n' * 5000))[1] == [('12"', '"wide')] * 5000
 
 
 def test_a_first_cell_of_many_lines_needs_no_header(write, read):

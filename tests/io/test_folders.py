@@ -103,3 +103,16 @@ def test_subsets_that_would_overlap_are_refused(reviews):
     assert not set(rows(training)) & set(rows(validation))
     with pytest.raises(ValueError, match=r"overlaps the training subset.*same `seed`"):
         read("validation", 3)
+
+
+def test_a_folder_has_one_encoding_beside_unicode(tmp_path):
+    files = {"a/1.txt": "£5".encode("cp1252"), "b/2.txt": "“ok”".encode("cp1252"), "b/3.txt": "très"}
+    assert rows(k.text_dataset_from_directory(write(tmp_path / "west", files), shuffle=False)) == [
+        ("£5", "a"),
+        ("“ok”", "b"),
+        ("très", "b"),
+    ]
+    # Alone, the first of these would pass for Windows-1252.
+    files = {"a/1.txt": "it is ok, да".encode("cp1251"), "b/2.txt": ("всё очень плохо " * 9).encode("cp1251")}
+    with pytest.raises(ValueError, match=r"1\.txt', with the files like it, is not UTF-8"):
+        rows(k.text_dataset_from_directory(write(tmp_path / "east", files), shuffle=False))

@@ -1,31 +1,35 @@
-"""A file that needs no repair is read again by Arrow, with the same result as row by row."""
+"""A file that needs no repair is read by Arrow, with the same result as row by row."""
+
+import csv
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pykeras3r._io.formats.regular import Blocks
+from pykeras3r._io.formats import delimited
+from pykeras3r._io.formats.regular import NeedsRepair
 
 PIECES = ["a", "é b", " ", '"', '""', "\\", ",", "\t", "\n", "\r\n", "\r", "\ufeff", "\0", "#", "NA", "1"]
 texts = st.lists(st.sampled_from(PIECES), max_size=4).map("".join)
 cells = st.one_of(texts.map(lambda text: '"' + text.replace('"', '""') + '"'), st.sampled_from(PIECES))
 
 
-def both_ways(read, path):
-    results = []
-    for patched in ({}, {"are_regular": lambda *_: False}):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("pykeras3r._io.table.BATCH_BYTES", 250)
-            for name, method in patched.items():
-                patch.setattr(Blocks, name, method)
-            try:
-                results.append(read(path))
-            except ValueError as error:
-                results.append(str(error))
-    return results
+def refuse(*arguments):
+    raise NeedsRepair
 
 
-@settings(max_examples=400)
+def outcome(read, path, **patches):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("pykeras3r._io.input_file.BLOCK_BYTES", 50)
+        for name, function in patches.items():
+            patch.setattr(delimited, name, function)
+        try:
+            return read(path)
+        except ValueError as error:
+            return str(error)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
 @given(
     st.lists(st.tuples(cells, cells, st.sampled_from(["\n", "\r\n", "\n\n"])), min_size=1, max_size=6),
     st.sampled_from(",\t"),
@@ -36,15 +40,31 @@ def test_any_rows_read_the_same(read, tmp_path_factory, rows, separator, last_li
     content = "".join(f"{text}{separator}{label}{end}" for text, label, end in rows)
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_bytes((content if last_line_ends else content.rstrip("\n")).encode())
-    quickly, row_by_row = both_ways(read, path)
-    assert quickly == row_by_row
+    assert outcome(read, path) == outcome(read, path, read_regular=refuse)
 
 
-@pytest.mark.parametrize(("last_row", "by_arrow"), [('"a\nb, ""c""",neg', True), ("a, b,neg", False)])
-def test_only_a_file_without_odd_rows_goes_to_arrow(read, write, monkeypatch, last_row, by_arrow):
-    calls, blocks = [], Blocks._blocks
-    monkeypatch.setattr(Blocks, "_blocks", lambda self: calls.append(1) or blocks(self))
-    path = write("Reviews\n\ntext,label\n" + "fine words,pos\n\n" * 20 + last_row)
-    quickly, row_by_row = both_ways(read, path)
-    assert (quickly, bool(calls)) == (row_by_row, by_arrow)
-    assert len(quickly[1]) == 21
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_sound_file_needs_no_repair(read, write, encoding, end):
+    content = "Café reviews\n\ntext,label\n" + "déjà vu,pos\n" * 20 + '"a\nb, ""c""",neg'
+    _, rows, notes = outcome(read, write(content.replace("\n", end).encode(encoding)), _read_repairing=None)
+    assert rows == [("déjà vu", "pos")] * 20 + [(f'a{end}b, "c"', "neg")]
+    assert "1 row of title" in notes
+
+
+@pytest.mark.parametrize("last_row", ["a b,neg", "a, b,neg"], ids=["sound", "repaired"])
+def test_a_file_too_large_to_hold_is_read_again(read, write, monkeypatch, last_row):
+    path = write("text,label\n" + "fine words,pos\n\n" * 20 + last_row)
+    held = outcome(read, path)
+    monkeypatch.setattr("pykeras3r._io.table.HELD_BYTES", 100)
+    assert outcome(read, path) == held
+    assert len(held[1]) == 21
+
+
+def test_the_limit_of_the_csv_module_is_left_alone(read, write):
+    before = csv.field_size_limit(1000)
+    try:
+        assert read(write(f'text,label\n"{"word " * 1000}",pos\n12" wide,neg\n'))[1][0][0] == "word " * 1000
+        assert csv.field_size_limit() == 1000
+    finally:
+        csv.field_size_limit(before)

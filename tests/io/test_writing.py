@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pykeras3r._io.writing import write_table
+from pykeras3r._io.files import write_table
 
 CELLS = st.text(st.sampled_from("ab1 ,;|\t\"'\\\r\n#é很😀\u2028"), max_size=12) | st.sampled_from(
     ["NA", "null", "007", "-1.50"]

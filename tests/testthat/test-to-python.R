@@ -161,3 +161,27 @@ test_that("sparse matrices are inputs", {
   quiet_fit(model, bags, pets$label)
   expect_equal(predict(model, bags), predict(model, as.matrix(bags)), tolerance = 1e-6)
 })
+
+test_that("a labelled vector gives its names, and its declared missing codes are missing", {
+  labelled <- function(x, ...) structure(x, ..., class = c("haven_labelled_spss", "haven_labelled"))
+  expected <- factor(c("good", "bad", NA, "good", "bad"), c("bad", "good"))
+  texts <- pets$text[1:5]
+  codes <- c(bad = 1, good = 2, refused = 99)
+  vectors <- list(
+    labelled(c(2, 1, 99, 2, 1), labels = codes, na_values = 99),
+    labelled(c(2L, 1L, 98L, 2L, 1L), labels = codes, na_range = c(90, Inf)),
+    labelled(c("g", "b", "x", "g", "b"), labels = c(bad = "b", good = "g"), na_values = "x")
+  )
+  for (y in vectors) {
+    expect_identical(as.data.frame(text_dataset(texts, y))$label, expected)
+    expect_identical(as.data.frame(text_dataset(list2DF(list(text = texts, label = y))))$label, expected)
+  }
+})
+
+test_that("dates and times are no labels", {
+  days <- as.Date("2020-01-01") + 0:1
+  for (y in list(days, as.POSIXct(days), as.POSIXlt(days))) {
+    expect_error(text_dataset(c("a b", "c d"), y), "not a label", class = "pykeras3r_error")
+    expect_error(text_dataset(data.frame(text = c("a b", "c d"), label = y)), "not a label")
+  }
+})

@@ -1,103 +1,151 @@
 """CSV, TSV and their kin, and files with one text on each line."""
 
-from collections.abc import Iterator
+import re
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from itertools import islice
+from itertools import chain, islice
+from typing import IO
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pykeras3r._core.errors import InputError
-from pykeras3r._io.formats import quoting
-from pykeras3r._io.formats.quoting import Dialect, split_rows
-from pykeras3r._io.formats.regular import Blocks
-from pykeras3r._io.formats.separator import NO_SEPARATOR, find_dialect
-from pykeras3r._io.grid import Grid, Tally, first_rows
-from pykeras3r._io.header import Hints, Row, find_header
-from pykeras3r._io.source import Source
-from pykeras3r._io.table import Table, table_of_rows
+from pykeras3r._data.cells import python_values
+from pykeras3r._data.column_names import is_familiar_name
+from pykeras3r._io import table
+from pykeras3r._io.formats.dialect import NO_SEPARATOR, find_dialect
+from pykeras3r._io.formats.json import as_json
+from pykeras3r._io.formats.quoting import (
+    BARE,
+    NEEDED,
+    PAIRED,
+    QUOTED,
+    STRAY,
+    SUSPECT,
+    Dialect,
+    line_judge,
+    split_rows,
+)
+from pykeras3r._io.formats.regular import NeedsRepair, read_regular
+from pykeras3r._io.grid import Grid
+from pykeras3r._io.input_file import InputFile
+from pykeras3r._io.table import Batches, Note, ReadOptions, Remarks, Table
+
+FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+SIGNED_NUMBER = r"^[-+]?(\d[\d.,]*|\.\d+)([eE][-+]?\d+)?%?$"
+LONE_NAME = Note("took the first row for the column's name; `header=False` reads it as a text")
+NAME_AS_TEXT = Note("took every line for a text; `header=True` takes the first for the column's name")
+UNCLOSED = 'a quoted cell does not close properly. Close it, and write a quote inside a cell twice, as ""'
 
 
-def read_delimited(source: Source, hints: Hints) -> Table:
-    is_table = hints.several_columns or source.suffix in (".csv", ".tsv", ".tab")
-    dialect = find_dialect(source, hints, is_table)
-    may_be_lines = dialect.separator == NO_SEPARATOR and not is_table
-    if may_be_lines and find_header(first_rows(split_rows(source.lines(), dialect, Tally())), hints) is None:
-        return _read_lines(source)
-
-    reading = _Reading(source, dialect, hints)
-    counts = reading.quotes.counts
-    if counts[quoting.BACKSLASHED] and (counts[quoting.STRAY] or reading.error):
-        backslashed = _Reading(source, replace(dialect, quoting="backslash"), hints)
-        if not backslashed.quotes.counts[quoting.STRAY]:
-            return backslashed.table()
-    if _quotes_are_text(reading.quotes):
-        unquoted = _Reading(source, replace(dialect, quoting="none"), hints)
-        if not unquoted.error:
-            return unquoted.table()
-    return reading.table()
+def read(file: InputFile, options: ReadOptions) -> Table:
+    start = next(table.in_groups(file.lines(), lambda line: min(25 * len(line), 80_000), 4_000), [])
+    has_positions = any(isinstance(column, int) and column > 0 for column in options.columns)
+    table_expected = has_positions or file.suffix in (".csv", ".tsv", ".tab")
+    dialect = find_dialect(start, options, table_expected)
+    if dialect.separator == NO_SEPARATOR and not table_expected and not _starts_with_name(start, options):
+        return _read_lines(file)
+    grid = _grid(file, dialect, options)
+    with suppress(NeedsRepair):
+        return read_regular(file, dialect, grid, options.quote is None)
+    return _read_repairing(file, dialect, grid, options)
 
 
-def _quotes_are_text(quotes: Tally) -> bool:
-    """Weigh the signs that a file was written with no quoting at all against the signs of quoting."""
-    counts = quotes.counts
-    doubtful = counts[quoting.STRAY] + counts[quoting.SUSPECT]
-    needed = counts[quoting.HOLDS_SEPARATOR] + counts[quoting.HOLDS_LINES]
-    if quotes.first_lines.get(quoting.QUOTED) == 1 or counts[quoting.UNCLOSED]:
-        return False
-    quoted = counts[quoting.QUOTED]
-    return doubtful + quoted > 0 and 4 * doubtful + counts[quoting.BARE] > quoted + 40 * needed
+def write(batches: Batches, file: IO[bytes], separator: str = ",") -> None:
+    first = next(batches)
+    header = [pa.array([name]) for name in first.schema.names]
+    for columns in chain([header, first.columns], (batch.columns for batch in batches)):
+        lines = pc.binary_join_element_wise(*map(_spreadsheet_cells, columns), separator)
+        file.write("".join((line or '""') + "\n" for line in lines.to_pylist()).encode())
+        file.flush()
 
 
-class _Reading:
-    """One trial of a dialect on the whole file, since a stray quote can come on its last line."""
-
-    def __init__(self, source: Source, dialect: Dialect, hints: Hints) -> None:
-        self.source, self.dialect = source, dialect
-        self.quotes = Tally()
-        self.error: ValueError | None = None
-        self.sample: list[list[str]] = []
-        self.width = 0
-        self.sample = [cells for _, cells in first_rows(self.rows())]
-        separator = dialect.separator + " " * dialect.spaced
-        grid = Grid(source.name, self.rows(), hints, separator)
-        self.width = grid.width
-        self.blocks = Blocks(source, dialect, grid.width, grid.last_line_above)
-        try:
-            self.result = grid.table(self.rows, self.blocks.noting(self.rows(self.quotes)))
-        except ValueError as error:
-            self.error = error
-
-    def rows(self, tally: Tally | None = None) -> Iterator[Row]:
-        rows = split_rows(self.source.lines(), self.dialect, tally or Tally(), self.sample, self.width)
-        declares_separator = self.source.start.lstrip('"').startswith(f"sep={self.dialect.separator}")
-        return islice(rows, int(declares_separator), None)
-
-    def table(self) -> Table:
-        counts = self.quotes.counts
-        if counts[quoting.UNCLOSED]:
-            raise InputError(
-                f"{self.source.name}, line {self.quotes.first_lines[quoting.UNCLOSED]:,}: a quoted cell does "
-                'not close properly. Close it, and write a quote inside a cell twice, as "".'
-            )
-        if self.error:
-            raise self.error
-        kinds = [quoting.STRAY] if counts[quoting.HOLDS_LINES] else [quoting.STRAY, quoting.SUSPECT]
-        self.result.warnings += [self.quotes.note(kind) for kind in kinds if counts[kind]]
-        if (
-            self.blocks.are_regular(self.result.row_count)
-            and not counts[quoting.STRAY] + counts[quoting.RETURN]
-        ):
-            self.result.read = partial(self.blocks.read, self.result.schema)
-        return self.result
+def _read_repairing(file: InputFile, dialect: Dialect, grid: Grid, options: ReadOptions) -> Table:
+    """Judge the quoting by the whole file, since a stray quote can come on its last line."""
+    signs = _quoting_signs(file, dialect, grid, options)
+    if (
+        signs[STRAY]
+        and not (other := _quoting_signs(file, dialect._replace(backslashed=True), grid, options))[STRAY]
+    ):
+        dialect, signs = dialect._replace(backslashed=True), other
+    if signs[UNCLOSED]:
+        raise InputError(f"{file.name}, line {signs.first_line[UNCLOSED]:,}: {UNCLOSED}.")
+    against = 4 * (signs[STRAY] + signs[PAIRED]) + signs[BARE]
+    reported = [STRAY, SUSPECT]
+    if (
+        options.quote is None
+        and signs.first_line.get(QUOTED) != 1
+        and against > signs[QUOTED] + 40 * (signs[NEEDED] + signs[SUSPECT])
+    ):
+        dialect, reported = dialect._replace(quote=""), [PAIRED] * (not signs[STRAY])
+    elif signs[PAIRED]:
+        raise InputError(
+            f"{file.name}, line {signs.first_line[PAIRED]:,}: the lines of a quoted cell look like rows. If "
+            "they are, remove the stray quotes at its ends. If they are one text, say so with `quote='\"'`."
+        )
+    grid = _grid(file, dialect, options)
+    grid.remarks.update({kind: signs[kind] for kind in reported if signs[kind]})
+    grid.remarks.first_line |= signs.first_line
+    found = table.table_of_rows(file, grid.schema, lambda: grid.fit(split_rows(file.lines(), dialect)))
+    return replace(found, remarks=grid.remarks)
 
 
-def _read_lines(source: Source) -> Table:
+def _quoting_signs(file: InputFile, dialect: Dialect, grid: Grid, options: ReadOptions) -> Remarks:
+    """Count the rows by how they are quoted."""
+    signs, judge = Remarks(), line_judge(grid, dialect)
+    for line, cells, quoting, typed in split_rows(file.lines(), dialect):
+        signs.add((quoting == NEEDED and options.quote is None and judge(typed)) or quoting, line)
+        if quoting == STRAY and len(cells) < grid.width:
+            signs.add(UNCLOSED, line)
+    return signs
+
+
+def _grid(file: InputFile, dialect: Dialect, options: ReadOptions) -> Grid:
+    declares_separator = int(file.start.lstrip('"').startswith(f"sep={dialect.separator}"))
+    rows = islice(split_rows(file.lines(), dialect), declares_separator, None)
+    grid = Grid(file.name, rows, options, dialect.separator + " " * dialect.spaced)
+    grid.lines_above = max(grid.lines_above, declares_separator)
+    if grid.width == 1 and grid.header and not _starts_with_name(grid.header, options):
+        grid.remarks.add(LONE_NAME)
+    return grid
+
+
+def _starts_with_name(lines: list[str], options: ReadOptions) -> bool:
+    """Whether a lone column surely has a header. Most names, such as "feedback", can be texts too."""
+    name = "".join(lines[:1]).strip().strip('"')
+    is_name = name.lower() == "text" or options.count_asked([name]) > 0
+    return is_name if options.header is None else options.header
+
+
+def _read_lines(file: InputFile) -> Table:
     """Read each line as a text, blank ones too, so that results line up with the file."""
-    count = max((number for number, line in enumerate(source.lines(), 1) if line.strip()), default=0)
+    count = max((number for number, line in enumerate(file.lines(), 1) if line.strip()), default=0)
+    schema = pa.schema([("text", pa.string())])
+    found = table.table_of_rows(
+        file, schema, lambda: ([line.rstrip("\r\n")] for line in islice(file.lines(), count))
+    )
+    if is_familiar_name(file.start.partition("\n")[0]):
+        found.remarks.add(NAME_AS_TEXT)
+    return replace(found, is_plain_lines=True)
 
-    def rows() -> Iterator[list[str]]:
-        return ([line.rstrip("\r\n")] for line in islice(source.lines(), count))
 
-    table = table_of_rows(source.name, pa.schema([("text", pa.string())]), count, rows)
-    return replace(table, is_plain_lines=True)
+def _spreadsheet_cells(column: pa.Array) -> pa.Array:
+    """Spell cells so that a spreadsheet shows them and runs nothing."""
+    if pa.types.is_nested(column.type) or re.search("binary|extension", str(column.type)):
+        column = pa.array(map(_as_text, python_values(column)), pa.string())
+    cells = column.cast(pa.string()).fill_null("")
+    is_formula = pc.and_not(
+        pc.match_substring_regex(cells, FORMULA), pc.match_substring_regex(cells, SIGNED_NUMBER)
+    )
+    cells = pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
+    # Some spreadsheets split at semicolons, whatever the file uses.
+    needs_quotes = pc.match_substring_regex(cells, r'[",;\t\r\n]|^ ')
+    return pc.if_else(
+        needs_quotes, pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', ""), cells
+    )
+
+
+def _as_text(value: object) -> str | None:
+    if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
+        return ",".join(map(str, value))
+    return as_json(value) if isinstance(value, list | dict) else None if value is None else str(value)

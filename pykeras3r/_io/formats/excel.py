@@ -6,85 +6,114 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from itertools import islice
+from dataclasses import replace
+from decimal import Decimal
 from typing import Any
+from xml.etree import ElementTree
 
 from pykeras3r._core.checks import invalid, listing
 from pykeras3r._core.errors import InputError
-from pykeras3r._io.grid import Grid, first_rows
-from pykeras3r._io.header import Hints, Row, extent
-from pykeras3r._io.source import Source
-from pykeras3r._io.table import Table, staged
+from pykeras3r._io.grid import Grid
+from pykeras3r._io.header import Row, extent
+from pykeras3r._io.input_file import InputFile
+from pykeras3r._io.table import Note, ReadOptions, Remarks, Table, table_of_rows
 
 MAX_UNPACKED_BYTES = 4_000_000_000
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, TypeError, OSError)
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, TypeError, OSError, ValueError)
+ERROR_VALUE = "found {rows} with an error value such as #N/A {where}, and left those cells empty"
+UNSAVED = "found {rows} with a formula that has no saved value {where}; save the workbook in Excel to fill it"
+MERGED = Note("gave {rows} the value of a merged cell above {where}")
 
 
-def read_excel(source: Source, hints: Hints, sheet: str | None) -> Table:
-    with _opened(source) as workbook:
-        titles = [page.title for page in workbook.worksheets]
-        if sheet is not None and sheet not in titles:
-            raise invalid("sheet", f"one of {listing(titles, 30)} for {source.name}", sheet)
-        shown = [page for page in workbook.worksheets if page.sheet_state == "visible"] or workbook.worksheets
-        samples = {page.title: first_rows(_rows(page)) for page in ([workbook[sheet]] if sheet else shown)}
-        grids = {title: Grid(source.name, iter(sample), hints) for title, sample in samples.items()}
+def read(file: InputFile, options: ReadOptions) -> Table:
+    from openpyxl.reader.excel import ExcelReader
 
-        def likelihood(title: str) -> tuple[int, bool]:
-            """The first sheet with the columns asked for, else the first with a table rather than notes."""
-            is_table = len(samples[title]) > 1 and max(extent(cells) for _, cells in samples[title]) > 1
-            return sum(map(hints.asks_for, grids[title].header)), is_table and bool(grids[title].header)
-
-        title = max([title for title in grids if samples[title]] or grids, key=likelihood)
-        table = staged(grids[title].table(lambda: _rows(workbook[title]), _rows(workbook[title])))
-    if sum(map(bool, samples.values())) > 1:
-        table.notes.insert(0, f"read the sheet {title!r} of {listing(samples)}; `sheet` picks another")
-    return table
-
-
-@contextmanager
-def _opened(source: Source) -> Iterator[Any]:
-    import openpyxl
-
-    with source.binary() as binary:
+    with file.binary() as binary, warnings.catch_warnings(action="ignore"):  # They are about styles.
         try:
-            members = zipfile.ZipFile(binary).infolist()
-            if not any(member.filename.startswith("xl/workbook") for member in members):
-                raise InputError(
-                    f"{source.name} is a zip archive, not a workbook. Unpack it, or save it as .xlsx."
-                )
-            if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
-                raise InputError(f"{source.name} unpacks to more than 4 GB, the limit. Save it as CSV.")
-            with warnings.catch_warnings(action="ignore"):  # They are about styles and the like.
-                workbook = openpyxl.load_workbook(binary, read_only=True, data_only=True, keep_links=False)
-            with closing(workbook):
-                yield workbook
+            reader = ExcelReader(binary, read_only=True, data_only=True, keep_links=False)
+            if sum(member.file_size for member in reader.archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise InputError(f"{file.name} unpacks to more than 4 GB, the limit. Save it as CSV.")
+            reader.read()
+            return _read_sheet(file, reader, options)
+        except InputError:
+            raise
         except DAMAGE as error:
-            raise InputError(f"{source.name} is damaged or not an Excel workbook: {error}") from None
+            raise InputError(
+                f"{file.name} is damaged, an old or password-protected workbook, or another zip archive "
+                f"({error}). Save it as .xlsx or CSV."
+            ) from None
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
+def _read_sheet(file: InputFile, reader: Any, options: ReadOptions) -> Table:
+    """Take the first sheet with the columns asked for, else the first with a table rather than notes."""
+    book, sheet = reader.wb, options.sheet
+    if not book.worksheets:
+        raise InputError(f"{file.name} has no sheet, or is Strict Open XML. Save it as an Excel Workbook.")
+    if sheet is not None and sheet not in book.sheetnames:
+        raise invalid("sheet", f"one of {listing(book.sheetnames, 30)} for {file.name}", sheet)
+    shown = [each for each in book.worksheets if each.sheet_state == "visible"] or book.worksheets
+    grids = {
+        each.title: Grid(file.name, _rows(each, Remarks()), options)
+        for each in ([book[sheet]] if sheet else shown)
+    }
+    ranks = {
+        title: (
+            options.count_asked(grid.header),
+            bool(grid.header and grid.data and grid.width > 1),
+            grid.width > 0,
+        )
+        for title, grid in grids.items()
+    }
+    grid = grids[title := max(ranks, key=ranks.__getitem__)]
+    if sum(other.width > 0 for other in grids.values()) > 1:
+        grid.remarks.add(Note(f"read the sheet {title!r} of {listing(grids)}; `sheet` picks another"))
+    rows = list(_rows(book[title], grid.remarks))
+    for column, top, bottom in sorted(_merged_cells(reader, title, grid.remarks), key=lambda span: span[1]):
+        for line, cells, _, _ in rows[top:bottom] if top > grid.lines_above else ():
+            if cells and column < len(rows[top - 1].cells):
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = rows[top - 1].cells[column]
+                grid.remarks.add(MERGED, line)
+    return replace(table_of_rows(file, grid.schema, lambda: grid.fit(rows)), remarks=grid.remarks)
+
+
+def _merged_cells(reader: Any, title: str, remarks: Remarks) -> Iterator[tuple[int, int, int]]:
+    """Find what a streaming openpyxl hides: each merge's column, top and bottom, and unsaved formulas."""
+    from openpyxl.utils import range_boundaries
+
+    path = next(link.target for sheet, link in reader.parser.find_sheets() if sheet.name == title)
+    with reader.archive.open(path) as sheet:
+        for _, element in ElementTree.iterparse(sheet):
+            if element.tag.endswith("}mergeCell"):
+                column, top, _, bottom = range_boundaries(element.attrib["ref"])
+                yield column - 1, top, bottom
+            elif element.tag.endswith("}row"):
+                if any(not c.findtext("{*}v") and c.get("t") != "str" for c in element.iterfind("*/{*}f/..")):
+                    remarks.add(UNSAVED, int(element.get("r", 1)))
+                element.clear()
+
+
+def _rows(sheet: Any, remarks: Remarks) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some programs state too small a size, which would hide rows.
-    rows = enumerate(sheet.iter_rows(), 1)
-    while True:
-        with warnings.catch_warnings(action="ignore"):
-            group = [(number, [_as_typed(cell) for cell in row]) for number, row in islice(rows, 100)]
-        if not group:
-            return
-        yield from ((number, cells[: extent(cells)]) for number, cells in group)
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        if any(cell.data_type == "e" for cell in row):
+            remarks.add(ERROR_VALUE, line)
+        cells = list(map(_as_typed, row))
+        yield Row(line, cells[: extent(cells)])
 
 
 def _as_typed(cell: Any) -> str:
     """Return a cell's value as text, with the leading zeros that an id shows."""
-    match cell.value:
+    match None if cell.data_type == "e" else cell.value:
         case None:
             return ""
         case str(text):  # Excel spells a carriage return as _x000D_.
             return re.sub("_x(00[01][0-9A-F]|005F)_", lambda code: chr(int(code[1], 16)), text)
         case bool(flag):
             return str(flag).upper()
-        case int(number) | float(number) if float(number).is_integer() and abs(number) < 1e20:
-            return str(int(number)).zfill(len(cell.number_format) if set(cell.number_format) == {"0"} else 0)
+        case int(number) | float(number) if number % 1 == 0 and abs(number) < 1e30:
+            digits = str(int(Decimal(repr(number))))  # As written: a float's exact value has other digits.
+            return digits.zfill(len(cell.number_format) if set(cell.number_format) == {"0"} else 0)
         case datetime.datetime() as moment:
             return str(moment).removesuffix(" 00:00:00")
         case other:

@@ -1,38 +1,116 @@
-"""Parquet files."""
+"""Parquet files, alone or as the parts of a folder."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import IO
+from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pykeras3r._core.checks import row_numbers
 from pykeras3r._core.errors import InputError
-from pykeras3r._io.source import BLOCK_BYTES, Source
-from pykeras3r._io.table import BATCH_BYTES, SAMPLE_ROWS, Table
+from pykeras3r._io.input_file import BLOCK_BYTES, InputFile
+from pykeras3r._io.table import BATCH_BYTES, SAMPLE_ROWS, Batches, ReadOptions, Table
+
+Parts = dict[InputFile, dict[str, str | None]]  # Each with the values that folders like `label=spam` give it.
 
 
-def read_parquet(source: Source) -> Table:
-    with _opened(source) as file:
-        schema, metadata = file.schema_arrow.remove_metadata(), file.metadata
-    size = sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups))
+def read(file: InputFile, options: ReadOptions) -> Table:
+    return read_parts(file.name, {file: {}})
+
+
+def parts_in(folder: Path) -> Parts:
+    """A folder's Parquet files, in the order of their numbers."""
+    parts: Parts = {}
+    for path in sorted(
+        folder.rglob("*.parquet"), key=lambda p: re.sub(r"\d+", lambda n: n[0].zfill(20), str(p))
+    ):
+        if path.is_file() and not re.search("(^|/)[._]", inner := path.relative_to(folder).as_posix()):
+            pairs = re.findall("([^/=]+)=(?:__HIVE_DEFAULT_PARTITION__|([^/]*))/", inner)
+            parts[InputFile(path)] = {name: unquote(value) or None for name, value in pairs}
+    return parts
+
+
+def read_parts(source: str, parts: Parts) -> Table:
+    schemas, row_count, size = [], 0, 1
+    for file, partition in parts.items():
+        with _opened(file) as parquet:
+            stored, groups = parquet.schema_arrow, parquet.metadata
+        schemas.append(
+            pa.schema([*stored, *((key, pa.string()) for key in partition if key not in stored.names)])
+        )
+        row_count += groups.num_rows
+        size += sum(groups.row_group(group).total_byte_size for group in range(groups.num_row_groups))
+    try:
+        whole = pa.unify_schemas(schemas, promote_options="permissive")
+    except pa.ArrowException as error:
+        raise InputError(f"The columns of {source} do not make one table: {error}.") from None
+    empty = _with_fields({field.name: pa.nulls(0, field.type) for field in whole})
+    schema = pa.record_batch(empty).schema
     # Repeated values are stored once, so the stored size only bounds the rows in a batch from above.
-    batch_rows = min(max(BATCH_BYTES * metadata.num_rows // max(size, 1), 1), 4 * SAMPLE_ROWS)
+    batch_rows = min(max(BATCH_BYTES * row_count // size, 1), 4 * SAMPLE_ROWS)
 
-    def read(columns: Sequence[int]) -> Iterator[pa.RecordBatch]:
-        names = [schema.names[position] for position in columns]
-        by_name = len(set(schema.names)) == len(schema)
-        with _opened(source) as file:
-            for batch in file.iter_batches(batch_rows, columns=names if by_name else None, use_threads=False):
-                yield batch.select(names if by_name else list(columns)).replace_schema_metadata()
+    def read(positions: Sequence[int]) -> Batches:
+        names, start = [schema.field(at).name for at in positions] or schema.names, 0
+        needed = [top for top in whole if any(f"{name}.".startswith(f"{top.name}.") for name in names)]
+        for file, partition in parts.items():
+            with _opened(file) as parquet:
+                for batch in parquet.iter_batches(
+                    batch_rows, columns=[top.name for top in needed], use_threads=False
+                ):
+                    found = {top.name: pa.repeat(partition.get(top.name), len(batch)) for top in needed}
+                    found |= zip(batch.schema.names, batch.columns, strict=True)
+                    found = _with_fields({top.name: found[top.name].cast(top.type) for top in needed})
+                    for name in names if positions else ():
+                        _check_unicode(found[name], f"The column {name!r} of {source}", start)
+                    yield pa.record_batch([found[name] for name in names], names)
+                    start += len(batch)
 
-    return Table(source.name, schema, metadata.num_rows, read)
+    return Table(source, list(parts), schema, row_count, read, has_types=True)
+
+
+def write(batches: Batches, file: IO[bytes]) -> None:
+    first = next(batches)
+    with pq.ParquetWriter(file, first.schema) as writer:
+        for batch in chain([first], batches):
+            writer.write_batch(batch)
+
+
+def _with_fields(columns: dict[str, pa.Array]) -> dict[str, pa.Array]:
+    """A struct's fields are columns too, named by their path."""
+    for name, column in list(columns.items()):
+        if pa.types.is_struct(column.type):
+            paths = (f"{name}.{field.name}" for field in column.type)
+            columns |= _with_fields(dict(zip(paths, column.flatten(), strict=True)))
+    return columns
+
+
+def _check_unicode(column: pa.Array, name: str, start: int) -> None:
+    try:
+        column.validate(full=True)
+    except pa.ArrowInvalid:
+        for row, cell in enumerate(
+            column.dictionary_decode() if hasattr(column, "indices") else column, start
+        ):
+            try:
+                cell.validate(full=True)
+            except pa.ArrowInvalid:
+                raise InputError(
+                    f"{name}, {row_numbers([row])}, is not valid UTF-8. Mend or drop it."
+                ) from None
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[pq.ParquetFile]:
+def _opened(file: InputFile) -> Iterator[pq.ParquetFile]:
     # Arrow gets an open file: given a name, it would take one like "s3://..." for an address.
-    with source.binary() as binary:
-        try:
-            yield pq.ParquetFile(binary, buffer_size=BLOCK_BYTES, pre_buffer=False)
+    with file.binary() as binary:
+        try:  # In nanoseconds, the old INT96 timestamps overflow after the year 2262.
+            yield pq.ParquetFile(
+                binary, buffer_size=BLOCK_BYTES, pre_buffer=False, coerce_int96_timestamp_unit="us"
+            )
         except (pa.ArrowException, OSError) as error:
-            raise InputError(f"{source.name} is damaged or not a Parquet file: {error}") from None
+            raise InputError(f"{file.name} is damaged or not a Parquet file: {error}") from None

@@ -1,62 +1,85 @@
-"""Reading a delimited file again with Arrow, once the first pass has found that no row needs repair."""
+"""Read a delimited file with Arrow, checking that it needs no repair."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+import re
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import islice
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.csv
+import pyarrow.compute as pc
+import pyarrow.csv as csv
 
-from pykeras3r._io.formats.quoting import Dialect
-from pykeras3r._io.header import Row
-from pykeras3r._io.source import Source
-from pykeras3r._io.table import in_groups
+from pykeras3r._io.formats.quoting import Dialect, line_judge
+from pykeras3r._io.grid import Grid
+from pykeras3r._io.input_file import InputFile, blocks_of
+from pykeras3r._io.table import Batches, Table, table_of_batches
+
+LINE_FEED = ord("\n")
 
 
-class Blocks:
-    """The rows below line `last_line_above`, in blocks of whole lines."""
+class NeedsRepair(Exception):
+    """The file is not as RFC 4180 has it, or has a row that is no data."""
 
-    def __init__(self, source: Source, dialect: Dialect, width: int, last_line_above: int) -> None:
-        self.source, self.dialect, self.width, self.last_line_above = source, dialect, width, last_line_above
-        self.first_lines: list[int] = []
-        self.rows = self.full_rows = 0
 
-    def noting(self, rows: Iterator[Row]) -> Iterator[Row]:
-        filled = (row for row in rows if row[0] > self.last_line_above)
-        for block in in_groups(filled, lambda row: sum(map(len, row[1])) + 50 * len(row[1])):
-            lengths = [len(cells) for _, cells in block]
-            self.rows += len(lengths) - lengths.count(0)
-            self.full_rows += lengths.count(self.width)
-            self.first_lines += [block[0][0]] * any(lengths)
-            yield from block
+def read_regular(file: InputFile, dialect: Dialect, grid: Grid, is_guessed: bool) -> Table:
+    """Read the rows below the header, or raise NeedsRepair. Quotes that are guessed may be stray ones."""
+    if file.encoding != "utf-8" or dialect.spaced or not grid.data or re.search("\r[^\n]", file.start):
+        raise NeedsRepair
+    judge, quote = line_judge(grid, dialect), dialect.quote or False
+    reading = csv.ReadOptions(skip_rows=grid.lines_above, column_names=grid.schema.names)
+    parsing = csv.ParseOptions(
+        delimiter=dialect.separator, quote_char=quote, newlines_in_values=True, ignore_empty_lines=False
+    )
 
-    def are_regular(self, row_count: int) -> bool:
-        """Whether each line that is not empty is, or is part of, a row of the table as it stands."""
-        separator, quoting = self.dialect.separator, self.dialect.quoting
-        is_plain = separator.isascii() and quoting != "backslash" and not self.dialect.spaced
-        return is_plain and self.width > 1 and self.rows == self.full_rows == row_count > 0
-
-    def read(self, schema: pa.Schema, columns: Sequence[int]) -> Iterator[pa.RecordBatch]:
-        names = [str(position) for position in range(self.width)]
-        quote = '"' if self.dialect.quoting == "standard" else False
-        parsing = pyarrow.csv.ParseOptions(
-            delimiter=self.dialect.separator, quote_char=quote, newlines_in_values=True
-        )
-        converting = pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()),
-            include_columns=[names[position] for position in sorted(set(columns))],
-            check_utf8=False,
-        )
-        chosen = pa.schema([schema.field(position) for position in columns])
-        for data in self._blocks():
-            reading = pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data), column_names=names)
-            found = pyarrow.csv.read_csv(pa.BufferReader(data), reading, parsing, converting)
-            yield pa.record_batch(
-                [found[names[position]].combine_chunks() for position in columns], schema=chosen
+    def read() -> Batches:
+        lines = 0
+        for batch in csv.open_csv(file.path, reading, parsing, csv.ConvertOptions(column_types=grid.schema)):
+            breaks = sum(
+                np.count_nonzero(np.frombuffer(c.buffers()[2], np.uint8) == LINE_FEED) for c in batch
             )
+            rows = (
+                pc.binary_join_element_wise(*batch.columns, dialect.separator).to_pylist() if breaks else ()
+            )
+            if _may_be_no_data(batch, grid) or (
+                is_guessed and any(judge(row) for row in rows if "\n" in row)
+            ):
+                raise NeedsRepair
+            lines += len(batch) + int(breaks)
+            yield batch
+        if lines != line_count.result():
+            raise NeedsRepair
 
-    def _blocks(self) -> Iterator[bytes]:
-        with self.source.by_lines() as lines:
-            next(islice(lines, self.first_lines[0] - 1, self.first_lines[0] - 1), None)
-            for count in [*(stop - start for start, stop in pairwise(self.first_lines)), None]:
-                # After an empty line, Arrow does not take a cell's first character for a byte-order mark.
-                yield b"".join([b"\n", *map(str.encode, islice(lines, count))])
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            line_count = pool.submit(_count_lines, file, dialect, grid)
+            return replace(table_of_batches(file, grid.schema, read), remarks=grid.remarks)
+    except (ValueError, OSError):
+        raise NeedsRepair from None
+
+
+def _count_lines(file: InputFile, dialect: Dialect, grid: Grid) -> int:
+    """Arrow forgives stray quotes. So check that each opens a cell, closes one, or is doubled."""
+    lines, is_open, borders = 0, 0, f"{dialect.quote}{dialect.separator}\r\n".encode()
+    with file.binary() as binary:
+        list(islice(binary, grid.lines_above))
+        for block in blocks_of(binary):
+            codes = np.frombuffer(block if block.endswith(b"\n") else block + b"\n", np.uint8)
+            quotes = np.flatnonzero(codes == ord(dialect.quote)) if dialect.quote else np.zeros(0, int)
+            if (
+                codes[np.append(quotes[is_open::2] - 1, quotes[1 - is_open :: 2] + 1)]
+                .tobytes()
+                .strip(borders)
+            ):
+                raise NeedsRepair
+            lines, is_open = lines + int(np.count_nonzero(codes == LINE_FEED)), (is_open + len(quotes)) % 2
+    return -1 if is_open else lines
+
+
+def _may_be_no_data(batch: pa.RecordBatch, grid: Grid) -> bool:
+    """Whether a row's outer cells are blank, or are their columns' names."""
+    for at in (-1, 0) if grid.text_position == 0 else (0, -1):
+        no_data = ["", "```", *(mark + grid.schema.field(at).name for mark in ("", "\ufeff"))]
+        if not len(batch := batch.filter(pc.is_in(pc.utf8_trim_whitespace(batch[at]), pa.array(no_data)))):
+            return False
+    return True

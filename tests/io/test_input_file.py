@@ -5,9 +5,10 @@ import lzma
 
 import pytest
 
-from pykeras3r._io import source
+from pykeras3r._io import input_file
 from pykeras3r._io.decoding import decode
-from pykeras3r._io.reading import open_table
+from pykeras3r._io.files import open_table
+from pykeras3r._io.table import ReadOptions
 
 TEXT = "The café charged £5 for a “small” crème brûlée"
 TABLE = f"text,label\n{TEXT},neg\n"
@@ -25,7 +26,7 @@ def test_a_short_text_full_of_accents():
 
 @pytest.mark.parametrize("gap", [0, 500])
 def test_damaged_utf8_is_not_taken_for_another_encoding(gap, write, read, monkeypatch):
-    monkeypatch.setattr(source, "BLOCK_BYTES", 1001)
+    monkeypatch.setattr(input_file, "BLOCK_BYTES", 1001)
     with pytest.raises(ValueError, match=r"not utf-8 text \(byte 0xe9\)"):
         read(write((TABLE + "plain words,pos\n" * gap).encode() + b"caf\xe9,pos\n"))
 
@@ -52,7 +53,7 @@ def test_a_wrong_or_unknown_encoding_is_named(write, read):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_the_first_accent_may_come_late(encoding, write, read, monkeypatch):
-    monkeypatch.setattr(source, "BLOCK_BYTES", 1001)
+    monkeypatch.setattr(input_file, "BLOCK_BYTES", 1001)
     rows = read(write(("text,label\n" + "plain words,pos\n" * 500 + f"{TEXT},neg\n" * 300).encode(encoding)))[
         1
     ]
@@ -83,23 +84,30 @@ def test_a_name_like_an_address_is_a_local_path(tmp_path, monkeypatch, read):
 
 
 def test_a_stream_can_be_read_twice():
-    table = open_table(io.BytesIO(TABLE.encode()))
-    assert list(table.batches()) == list(table.batches()) != []
+    table = open_table(input_file.InputFile(io.BytesIO(TABLE.encode())), ReadOptions())
+    assert list(table.batches([0, 1])) == list(table.batches([0, 1])) != []
 
 
 def test_a_file_that_changes_between_passes_is_refused(write):
-    table = open_table(write(TABLE))
+    table = open_table(write(TABLE), ReadOptions())
     write(TABLE + "one more,pos\n")
     with pytest.raises(ValueError, match="has changed"):
-        list(table.batches())
+        list(table.batches([0, 1]))
 
 
 def test_a_row_past_the_limit_is_refused(write, read, monkeypatch):
-    monkeypatch.setattr(source, "MAX_ROW_CHARACTERS", 100)
+    monkeypatch.setattr(input_file, "MAX_ROW_CHARACTERS", 100)
     with pytest.raises(ValueError, match="100 characters or more"):
         read(write(TABLE + "x" * 200))
 
 
 def test_batches_are_a_few_megabytes_whatever_the_rows(write):
-    table = open_table(write("text,label\n" + "short,pos\n" * 2000 + ("word " * 100_000 + ",neg\n") * 40))
-    assert max(batch.nbytes for batch in table.batches()) < 5_000_000
+    table = open_table(
+        write("text,label\n" + "short,pos\n" * 2000 + ("word " * 100_000 + ",neg\n") * 40), ReadOptions()
+    )
+    assert max(batch.nbytes for batch in table.batches([0, 1])) < 5_000_000
+
+
+@pytest.mark.parametrize("text", ["£5", "“ok”", "€"])
+def test_a_file_with_one_sign_of_windows_1252(text, write, read):
+    assert read(write(text.encode("cp1252"), "a.txt"))[1] == [(text,)]
