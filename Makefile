@@ -12,14 +12,17 @@ WITH_R = PATH="$$(cat .venv/r-folder):$$PATH" RETICULATE_PYTHON="$(CURDIR)/$(BIN
 # conda-forge's R needs its own C++ library, which rpy2 would load too late.
 FOR_RPY2 = $(addprefix LD_PRELOAD=,$(wildcard $(CURDIR)/.renv/lib/libstdc++.so.6))
 
-.PHONY: demo setup test lint test-python test-r r-package vignettes generate bench
+MODEL_TESTS = tests/keras tests/model tests/recipes/test_network.py --ignore tests/keras/test_accelerate.py \
+	--ignore tests/keras/test_backends.py -k "not (jax or torch)"
+
+.PHONY: demo setup test lint test-python test-plain test-r r-package vignettes generate bench
 
 demo: .venv/installed
 	$(BIN)/python examples/demo.py
 
 setup: .venv/tools-installed
 
-test: lint test-r test-python
+test: lint test-r test-python test-plain
 	$(WITH_R) Rscript vignettes/render.R --sample
 
 lint: setup
@@ -36,6 +39,9 @@ test-r: setup
 
 test-python: r-package
 	$(WITH_R) $(FOR_RPY2) $(BIN)/pytest -q --numprocesses 2 --dist loadfile $(TESTS)
+
+test-plain: setup
+	PYKERAS3R_ACCELERATE=0 $(BIN)/pytest -q --numprocesses 2 --dist loadfile $(MODEL_TESTS)
 
 r-package: setup
 	$(WITH_R) tools/build_r.sh build/r

@@ -14,6 +14,7 @@ from families import FAMILIES
 from harness import HERE, SCRATCH, measure, measure_r, run, side_by_side
 from inputs import IMDB, table
 from page import COMPARISON, comparison, draw_chart, duration, markdown, verdict, write_section
+from tricks import TRICKS
 
 COMMAND = Path(sys.executable).with_name("pykeras3r")
 BACKENDS = ("tensorflow", "jax")
@@ -101,6 +102,15 @@ def families():
             name, peer = fastest({name: figures | figures[job] for name, figures in stock.items()})
             rows.append(comparison(f"{family}, {work}", f"Keras on {name}", peer, ours | ours[job]))
     return markdown(COMPARISON, rows)
+
+
+def tricks():
+    rows = []
+    for trick, (job, part, *_) in TRICKS.items():
+        on, off = side_by_side(*(partial(measure, "tricks:timing", trick, is_on) for is_on in (True, False)))
+        saved = 1 - on["seconds"] / off["seconds"]
+        rows.append([trick, f"{job}, `{part}`", duration(off), duration(on), f"{saved:.0%}"])
+    return markdown(["Trick", "Job", "Off", "On", "Time saved"], rows)
 
 
 def accuracy():
@@ -264,7 +274,19 @@ def printed_by(script):
 
 SECTIONS = {
     f.__name__: f
-    for f in (convnet, bags, recurrent, families, accuracy, text, prediction, interfaces, start, scaling)
+    for f in (
+        convnet,
+        bags,
+        recurrent,
+        families,
+        tricks,
+        accuracy,
+        text,
+        prediction,
+        interfaces,
+        start,
+        scaling,
+    )
 }
 SECTIONS |= {"classifier": printed_by("classifier.py"), "spark": printed_by("spark.py")}
 

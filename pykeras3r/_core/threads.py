@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import itertools
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from pykeras3r._core.memory import system_allocator
+import pyarrow as pa
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Arrow knows `OMP_NUM_THREADS`, and joblib a container's quota and the cores that are allowed."""
+    import joblib
+
+    return min(pa.cpu_count(), joblib.cpu_count())
 
 
 def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
@@ -27,7 +29,7 @@ def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         yield from map(function, first)
         return
     workers = cores()
-    with system_allocator(), ThreadPoolExecutor(workers) as pool:
+    with ThreadPoolExecutor(workers) as pool:
         running: deque[Future[R]] = deque()
         for item in itertools.chain(first, items):
             running.append(pool.submit(function, item))

@@ -8,8 +8,8 @@ import importlib.util
 import os
 import random
 import sys
-import warnings
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,9 +17,11 @@ import numpy as np
 from pykeras3r._core import seeds
 from pykeras3r._core.checks import one_of
 from pykeras3r._core.errors import MissingPackageError, ProcessError
-from pykeras3r._keras.importing import import_keras
+from pykeras3r._core.warning_filters import filtered
 
 BACKENDS = ("tensorflow", "jax", "torch")
+_GPU_FILES = ("nvidia*", "nvhost*", "dxg", "kfd")  # of NVIDIA's drivers, of WSL's, and of AMD's
+_process: int | None = None  # in which the backend started its threads
 
 
 def use_backend(backend: str, gpu: bool | None = None) -> None:
@@ -48,29 +50,49 @@ def set_random_seed(seed: int) -> None:
         seed: A whole number.
     """
     seeds.reseed(seed)
-    if "keras" in sys.modules:
+    if "keras" in sys.modules and not _is_forked():
         _seed_backend(sys.modules["keras"])
 
 
-@functools.cache
 def load_keras() -> Any:
-    if "keras" not in sys.modules:
-        if chosen := os.environ.get("KERAS_BACKEND"):
-            _check_installed(chosen)
-        elif not importlib.util.find_spec("tensorflow"):
-            os.environ["KERAS_BACKEND"] = next(filter(importlib.util.find_spec, BACKENDS), "tensorflow")
-        with _same_draws_after():
-            import_keras()
-    _seed_backend(sys.modules["keras"])
-    return sys.modules["keras"]
+    check_process()
+    return _import_keras()
 
 
-@contextlib.contextmanager
-def quiet_masks() -> Iterator[None]:
+def check_process() -> None:
+    """Before any work of the backend. A fork has none of its threads, and would wait for them for ever."""
+    global _process
+    if _is_forked():
+        raise ProcessError(
+            "A network cannot run in a process that was forked after Keras was used. Start the workers "
+            'afresh: with `multiprocessing.get_context("spawn")` in Python, or with '
+            "`parallel::makeCluster()` and `parLapply()` in R."
+        )
+    _process = os.getpid()
+
+
+def quiet_masks() -> contextlib.AbstractContextManager[None]:
     """Keras warns of masks that it drops. Ours are passed by hand, and `padding.py` checks them."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Layer .* was passed an input with a mask")
-        yield
+    return filtered("ignore", "Layer .* was passed an input with a mask")
+
+
+def _is_forked() -> bool:
+    return _process not in (None, os.getpid())
+
+
+@functools.cache
+def _import_keras() -> Any:
+    defaults = {"TF_CPP_MIN_LOG_LEVEL": "1"}  # without notices, but with warnings and errors
+    if sys.platform == "linux" and not any(path for name in _GPU_FILES for path in Path("/dev").glob(name)):
+        defaults["TF_ENABLED_DEVICE_TYPES"] = "CPU,XLA_CPU,TPU,TPU_SYSTEM,XPU"  # or its search fails aloud
+    if chosen := os.environ.get("KERAS_BACKEND"):
+        _check_installed(chosen)
+    elif not importlib.util.find_spec("tensorflow"):
+        defaults["KERAS_BACKEND"] = next(filter(importlib.util.find_spec, BACKENDS), "tensorflow")
+    with _environment(defaults), _same_draws_after():
+        import keras
+    _seed_backend(keras)
+    return keras
 
 
 def _check_installed(backend: str) -> None:
@@ -84,6 +106,17 @@ def _seed_backend(keras: Any) -> None:
     if seeds.last_seed is not None:
         with _same_draws_after():
             keras.utils.set_random_seed(seeds.last_seed)
+
+
+@contextlib.contextmanager
+def _environment(defaults: dict[str, str]) -> Iterator[None]:
+    added = {name: value for name, value in defaults.items() if name not in os.environ}
+    os.environ.update(added)
+    try:
+        yield
+    finally:
+        for name in added:
+            os.environ.pop(name, None)
 
 
 @contextlib.contextmanager

@@ -2,35 +2,41 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
-import math
 import shutil
 import tempfile
-import threading
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import keras
 
 from pykeras3r._core.hdf5 import count_weights
-from pykeras3r._core.refusals import Refusal, damage, damaged
-from pykeras3r._keras.backend import quiet_masks
+from pykeras3r._core.refusals import Refusal, damage
+from pykeras3r._core.warning_filters import filtered
+from pykeras3r._keras.backend import check_process, quiet_masks
+from pykeras3r._keras.dry_run import check_size
+from pykeras3r._keras.network.graph import operations
+from pykeras3r._keras.network.locks import locked
 from pykeras3r._keras.network.stock_only import check_compilation, foreign_parts, portable
 from pykeras3r._model.protocols import CONFIG, METADATA, WEIGHTS, Members
 
-# A stock file may lack its optimizer's state and its metrics' counters, which Keras then makes anew.
-_COPIES_OF_A_WEIGHT = 6
+# Keras builds a wrapped layer more than once, and a stock file may lack its metrics' counters.
+_COPIES_OF_A_WEIGHT = 3
 _SPARE_NUMBERS = 2**24
-_loading = threading.RLock()
 
 
 def write_network(network: keras.Model, members: Members) -> None:
+    check_process()
     check_compilation(network)  # a stock model can be compiled again behind our back
+    if network.compiled and network.optimizer and not network.optimizer.built:
+        # Keras wants the optimizer's state in the file, and building the user's would tie it to this network.
+        compilation = network.get_compile_config()
+        network = keras.Model(network.input, network.output, name=network.name)
+        network.compile_from_config(compilation)
     with tempfile.TemporaryDirectory() as folder:
-        network.save(folder, zipped=False)
+        with locked(operations(network)):
+            network.save(folder, zipped=False)
         config = Path(folder, CONFIG)
         config.write_text(json.dumps(json.loads(config.read_bytes(), object_hook=portable)))
         for name in (METADATA, CONFIG, WEIGHTS):
@@ -70,9 +76,14 @@ def check_stock(config: dict[str, Any]) -> None:
         )
 
 
-def restore(config: dict[str, Any], members: Members, assets: Iterable[str] = ()) -> keras.Model:
+def restore(
+    config: dict[str, Any],
+    members: Members,
+    assets: Iterable[str] = (),
+    custom_objects: Mapping[str, type] = {},
+) -> keras.Model:
     """The Keras model of a checked `config`. Keras sees the weights and these assets, and no other member."""
-    with _loading, tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder:
         Path(folder, CONFIG).write_text(json.dumps(config))
         Path(folder, METADATA).write_text("{}")
         for name in (WEIGHTS, *assets):
@@ -81,30 +92,13 @@ def restore(config: dict[str, Any], members: Members, assets: Iterable[str] = ()
                 shutil.copyfileobj(member, file)
         with Path(folder, WEIGHTS).open("rb") as file:
             stored = count_weights(file)
-        with _at_most(_COPIES_OF_A_WEIGHT * stored + _SPARE_NUMBERS), quiet_masks():
-            warnings.filterwarnings("ignore", "Skipping variable loading for optimizer")
-            warnings.filterwarnings("error", "Skipping nested container")  # its weights would stay random
-            model = keras.saving.load_model(folder, safe_mode=True)
+        with (
+            quiet_masks(),
+            filtered("ignore", "Skipping variable loading for optimizer"),
+            filtered("error", "Skipping nested container"),  # its weights would stay random
+        ):
+            check_size(config, _COPIES_OF_A_WEIGHT * stored + _SPARE_NUMBERS, custom_objects)
+            model = keras.saving.load_model(folder, dict(custom_objects), safe_mode=True)
     if not isinstance(model, keras.Model):
         raise Refusal(f"is not a model file: it holds a lone {type(model).__name__}.")
     return model
-
-
-@contextlib.contextmanager
-def _at_most(numbers: int) -> Iterator[None]:
-    """Refuse the variable that would go past `numbers`, before it is allocated. Only layers know sizes."""
-    create, thread = keras.Variable.__init__, threading.current_thread()
-
-    def counted(variable: Any, initializer: Any, shape: Any = None, *args: Any, **kwargs: Any) -> None:
-        nonlocal numbers
-        if threading.current_thread() is thread and shape is not None:
-            numbers -= abs(math.prod(int(size) for size in shape))
-            if numbers < 0:
-                raise damaged(f"its {CONFIG} asks for far more weights than the file holds")
-        create(variable, initializer, shape, *args, **kwargs)
-
-    keras.Variable.__init__ = counted
-    try:
-        yield
-    finally:
-        keras.Variable.__init__ = create

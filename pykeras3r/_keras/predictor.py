@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 class KerasPredictor:
     def __init__(self, keras_model: keras.Model, loss: State | None = None) -> None:
         """`loss` says what the outputs mean while the network is not compiled."""
-        from pykeras3r._keras.network.keras_network import KerasNetwork
+        from pykeras3r._keras.keras_network import KerasNetwork
 
         self.network, self.keras_model, self._loss = KerasNetwork(keras_model), keras_model, loss or {}
         self.spaces = [Space(self.network.input_shape, self.network.id_limit)]
@@ -84,7 +84,6 @@ class KerasPredictor:
     def save(self, members: Members) -> State:
         from pykeras3r._keras.members import write_network
 
-        self.network.build_optimizer()
         write_network(self.keras_model, members)
         loss = {"loss": self.head.loss, "from_logits": self.head.from_logits}
         return {"loss": loss, "learned_from_given": learned_from_given(self.network.layers)}

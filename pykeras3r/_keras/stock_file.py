@@ -71,15 +71,15 @@ def open_stock_model(members: Members, names: list[str], compile: bool, supplied
     check_stock(config)
     for layer in layers:
         layer["registered_name"] = "pykeras3r>TextVectorization"
-    with keras.saving.custom_object_scope({"pykeras3r>TextVectorization": TextVectorization}):
-        stock = restore(config, members, filter(_ASSET.fullmatch, names))
+    stand_ins = {"pykeras3r>TextVectorization": TextVectorization}
+    stock = restore(config, members, filter(_ASSET.fullmatch, names), stand_ins)
     stand_in = next(text_layers(stock, TextVectorization))
     with _converting():
         vectorizer = _vectorizer(settings, stand_in)
         model = model_of(stock, stand_in, vectorizer)
     if lacks_cleaning and not vectorizer.vocabulary_is_given:
         _check_cleaning(vectorizer)
-    if not stand_in.width and read_padding(keras_model_of(model.predictor)).blocker:
+    if not stand_in.width and (padding := read_padding(keras_model_of(model.predictor))) and padding.blocker:
         raise Refusal(
             "pads texts to the longest of their batch, and its network sees that padding, so an answer would "
             "depend on the other texts. Choose a length: `load_model(path, output_sequence_length=200)`."

@@ -13,7 +13,7 @@ import numpy as np
 from pykeras3r._core import registry
 from pykeras3r._core.checks import listing
 from pykeras3r._core.console import note, printed, warn
-from pykeras3r._core.errors import InputError
+from pykeras3r._core.errors import InputError, ProcessError
 from pykeras3r._core.pickling import Pickled, State
 from pykeras3r._data.copies import sketch
 from pykeras3r._data.dataset import Dataset
@@ -53,6 +53,7 @@ class TextModel(Pickled):
     multi_label = _OfTask()
     threshold = _OfTask()
     label_thresholds = _OfTask()
+    _refusal = ""  # why this process could not unpickle its network
 
     def __init__(self, core: Model | None, recipe: Recipe | None = None) -> None:
         self._core, self._recipe = core, recipe
@@ -61,6 +62,8 @@ class TextModel(Pickled):
 
     @property
     def core(self) -> Model:
+        if self._refusal:
+            raise ProcessError(self._refusal)
         if self._core is None:
             raise InputError("The classifier is not trained yet. Call `fit(model, texts, labels)` first.")
         return self._core
@@ -163,9 +166,12 @@ class TextModel(Pickled):
         if "predictor" not in state:
             return cls._restored(None, state)
         kind = registry.find(registry.PREDICTORS, state["predictor"]["kind"])
-        predictor = kind.load(
-            state["predictor"]["state"], ZipFile(io.BytesIO(state["members"])), compile=True
-        )
+        try:
+            predictor = kind.load(state["predictor"]["state"], ZipFile(io.BytesIO(state["members"])), True)
+        except ProcessError as error:  # told at first use: a Pool waits for ever if a task fails to unpickle
+            model = cls(None)
+            model._refusal = str(error)
+            return model
         return cls._restored(Model.assemble(state, predictor), state)
 
     @property

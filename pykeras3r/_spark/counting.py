@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -13,6 +12,7 @@ import pyarrow.compute as pc
 from pykeras3r._core.checks import listing
 from pykeras3r._core.errors import ArgumentError, ArgumentTypeError
 from pykeras3r._core.texts import text_chunks
+from pykeras3r._core.warning_filters import filtered
 from pykeras3r._text.vectorizer import Vectorizer
 
 _COUNTS = pa.schema({"token": pa.utf8(), "count": pa.int64(), "texts": pa.int64()})
@@ -42,9 +42,8 @@ def count_on_spark(vectorizer: Vectorizer, frame: Any) -> tuple[pa.Table, int]:
 
 
 def map_batches(frame: Any, function: Callable[..., Iterator[pa.RecordBatch]], schema: Any) -> Any:
-    with warnings.catch_warnings():
-        # The batches are Arrow's, and never pass through Spark's conversion to pandas.
-        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+    # The batches are Arrow's, and never pass through Spark's conversion to pandas.
+    with filtered("ignore", "PySpark does not yet fully support pandas"):
         return frame.mapInArrow(function, schema)
 
 

@@ -133,7 +133,7 @@ def fit(
         whole_or_none("validation_batch_size", validation_batch_size),
         whole("validation_freq", validation_freq),
         verbose,
-        history,
+        history=history,
         save=lambda path: write_model(history.model, path),
     )
     with silenced(not verbose):

@@ -182,11 +182,27 @@ def test_weights_are_plain_numbers_inside_the_file(any_file, edited, tmp_path, w
     assert "is damaged: its weights" in refusal(edited(any_file, WEIGHTS, changed))
 
 
-def test_a_network_cannot_ask_for_more_weights_than_the_file_holds(network_file, edited, keras):
-    create = keras.Variable.__init__
-    path = edited(network_file, "config.json", lambda config: dense(config)["config"].update(units=10**10))
-    assert "asks for far more weights" in refusal(path)
-    assert keras.Variable.__init__ is create
+def with_unconnected_layer(config):
+    huge = dense(config) | {"name": "huge", "inbound_nodes": [], "build_config": {"input_shape": [1, 10**11]}}
+    config["config"]["layers"].append(huge | {"config": huge["config"] | {"name": "huge"}})
+
+
+HUGE_METRIC = stock("AUC", {"multi_label": True, "num_labels": 10**9}) | {"module": "keras.metrics"}
+HUGE_LAYER = stock("Normalization", {}) | {"build_config": {"input_shape": [1, 10**11]}}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda config: dense(config)["config"].update(units=10**10),
+        with_unconnected_layer,
+        lambda config: config["compile_config"].update(metrics=[HUGE_METRIC]),
+        lambda config: config["compile_config"]["optimizer"]["config"].update(learning_rate=HUGE_LAYER),
+    ],
+)
+def test_a_network_cannot_ask_for_more_weights_than_the_file_holds(network_file, edited, change):
+    assert "asks for far more weights" in refusal(edited(network_file, "config.json", change))
+    assert k.predict(k.load_model(network_file), "good").shape == (1, 1)
 
 
 FUNCTION = {"module": "os", "class_name": "function", "config": "getcwd", "registered_name": "getcwd"}

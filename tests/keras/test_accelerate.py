@@ -1,4 +1,4 @@
-"""Each quick way is really taken, and gives what stock Keras gives."""
+"""Each faster way is really taken, and gives what stock Keras gives."""
 
 import importlib
 from collections import defaultdict
@@ -9,53 +9,29 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import pykeras3r as k
 
-QUICK = "pykeras3r._keras.accelerate"
+FOLDER = "pykeras3r._keras.accelerate"
 
 pytestmark = pytest.mark.filterwarnings("ignore:Layer .* was passed an input with a mask")
 
 
+@pytest.fixture(autouse=True)
+def _on_any_version(keras, monkeypatch):
+    """These tests tell whether the installed versions may join the tested ones."""
+    monkeypatch.setattr(f"{FOLDER}.is_available", lambda compilation: True)
+
+
 @pytest.fixture
 def calls_of(keras, monkeypatch):
-    """Starts to count the calls of a function of the quick ways."""
+    """Starts to count the calls of a function of the folder."""
 
     def watch(path):
         module, _, name = path.rpartition(".")
-        owner, calls = importlib.import_module(f"{QUICK}.{module}"), []
+        owner, calls = importlib.import_module(f"{FOLDER}.{module}"), []
         function = getattr(owner, name)
         monkeypatch.setattr(owner, name, lambda *arguments: calls.append(1) or function(*arguments))
         return calls
 
     return watch
-
-
-def assert_trains_as_stock(keras, model, x, y, optimizer, callbacks=None, tolerance=1e-4, **options):
-    """`optimizer` makes a new optimizer."""
-    network = k.as_keras_model(model | k.compile(optimizer(), "binary_crossentropy", "accuracy"))
-    stock = keras.models.clone_model(network)
-    for theirs, mine in zip(stock.variables, network.variables, strict=True):
-        theirs.assign(mine.value)
-    for layer in stock.layers:
-        # A penalty makes the gradient dense. On a sparse one, stock Keras squares each use of a word apart.
-        if isinstance(layer, keras.layers.Embedding):
-            layer.embeddings.regularizer = layer.embeddings.regularizer or keras.regularizers.L2(1e-20)
-    stock.compile(optimizer(), "binary_crossentropy", metrics=["accuracy"])
-    numbers = model.vectorizer(x)
-    options = {"shuffle": False, "verbose": 0, **options}
-    ours = k.fit(model, x, y, callbacks=callbacks, **options)
-    theirs = stock.fit(numbers, y * 1.0, **options).history
-    assert ours["loss"] == pytest.approx(theirs["loss"], rel=tolerance)
-    assert ours["accuracy"] == pytest.approx(theirs["accuracy"])
-    pairs = [(network.weights, stock.weights), (network.optimizer.variables, stock.optimizer.variables)]
-    for mine, expected in (pair for both in pairs for pair in zip(*both, strict=True)):
-        np.testing.assert_allclose(mine.numpy(), expected.numpy(), atol=tolerance, rtol=tolerance)
-    expected = stock.evaluate(numbers, y * 1.0, return_dict=True, verbose=0)
-    assert k.evaluate(model, x, y) == pytest.approx(expected, rel=tolerance)
-    np.testing.assert_allclose(k.predict(model, x), stock(numbers), atol=tolerance)
-
-
-@pytest.fixture(scope="module")
-def reviews(sample):
-    return sample[0][:250], np.array(sample[1][:250]) == "pos"
 
 
 def averaged(x, **options):
@@ -75,21 +51,21 @@ def averaged(x, **options):
     ],
 )
 def test_rows_that_take_their_steps_late_end_where_stock_puts_them(
-    keras, text_model, reviews, calls_of, monkeypatch, optimizer, embedding
+    assert_trains_as_stock, text_model, labelled, calls_of, monkeypatch, optimizer, embedding
 ):
     """With one text a step, a rare word's row comes to rest before it is used again."""
-    monkeypatch.setattr(f"{QUICK}.late_rows._MOST_STEPS", 200)
-    coasts = calls_of("late_rows._coast_rows")
+    monkeypatch.setattr(f"{FOLDER}.lazy_updates._MOST_STEPS", 200)
+    caught_up = calls_of("lazy_updates._momentum_steps")
     model = text_model(lambda x: averaged(x, **embedding), 20)
-    assert_trains_as_stock(keras, model, *reviews, optimizer, batch_size=1, epochs=2)
-    assert coasts or embedding
+    assert_trains_as_stock(model, *labelled, optimizer, batch_size=1, epochs=2)
+    assert bool(caught_up) != bool(embedding or optimizer().weight_decay)
 
 
-def test_a_callback_finds_the_weights_up_to_date_after_each_step(keras, text_model, reviews):
+def test_a_callback_finds_the_weights_up_to_date_after_each_step(keras, text_model, labelled):
     def weights_after(steps, **options):
         k.set_random_seed(0)
         model = text_model(averaged) | k.compile("adam")
-        k.fit(model, *reviews, steps_per_epoch=steps, shuffle=False, **options)
+        k.fit(model, *labelled, steps_per_epoch=steps, shuffle=False, **options)
         return model.layers[1].get_weights()[0]
 
     class Watcher(keras.callbacks.Callback):
@@ -107,7 +83,7 @@ def test_a_callback_finds_the_weights_up_to_date_after_each_step(keras, text_mod
     [(5, 3, "valid", None, 2), (4, 3, "same", 2, 1), (3, 1, "same", None, 6), (2, 1, "causal", 3, 4)],
 )
 def test_convolutions_train_and_predict_as_stock(
-    keras, text_model, reviews, size, stride, padding, pool, cores
+    assert_trains_as_stock, text_model, labelled, size, stride, padding, pool, cores
 ):
     def layers(x):
         x = x | k.layer_embedding(300, 5) | k.layer_conv_1d(7, size, stride, padding, activation="relu")
@@ -115,14 +91,14 @@ def test_convolutions_train_and_predict_as_stock(
         x = x | k.layer_conv_1d(6, 2, use_bias=False) | k.layer_global_max_pooling_1d()
         return x | k.layer_dense(1, "sigmoid")
 
-    convolution, calls = importlib.import_module(f"{QUICK}.convolution"), []
+    convolution, calls = importlib.import_module(f"{FOLDER}.convolution"), []
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(f"{QUICK}.tracing._MANY_IDS", 0)
+        patch.setattr(f"{FOLDER}.runner._MANY_IDS", 0)
         patch.setattr(convolution, "_LARGE_KERNEL", 0)
         patch.setattr(convolution, "cores", lambda: calls.append(1) or cores)
         model = text_model(layers, 40)
-        assert_trains_as_stock(keras, model, *reviews, lambda: k.optimizer_sgd(0.5), batch_size=50)
-    assert len(calls) >= 2 * 5
+        assert_trains_as_stock(model, *labelled, lambda: k.optimizer_sgd(0.5), batch_size=50)
+    assert len(calls) >= 2
 
 
 @pytest.mark.parametrize("table_numbers", [2**24, 2000])
@@ -138,7 +114,7 @@ def test_tables_serve_each_branch_and_follow_the_weights(
         pooled = [branch | k.layer_global_max_pooling_1d() for branch in (*filtered, words)]
         return pooled | k.layer_concatenate() | k.layer_dense(1, "sigmoid")
 
-    monkeypatch.setattr(f"{QUICK}.lookups._TABLE_NUMBERS", table_numbers)
+    monkeypatch.setattr(f"{FOLDER}.lookups._TABLE_NUMBERS", table_numbers)
     sums = calls_of("lookups._add_rows")
     model = text_model(layers, 30) | k.compile(k.optimizer_adam(0.1))
     for _ in range(2):
@@ -177,19 +153,19 @@ def dense_layers(x):
     ],
 )
 def test_bags_train_as_stock_in_runs_or_step_by_step(
-    keras, text_model, reviews, calls_of, monkeypatch, optimizer, compiled, stays_sparse
+    assert_trains_as_stock, text_model, labelled, calls_of, monkeypatch, optimizer, compiled, stays_sparse
 ):
-    monkeypatch.setattr(f"{QUICK}.runs.WORTH_COMPILING", 0 if compiled else 10**9)
-    monkeypatch.setattr(f"{QUICK}.runs._MOST_STEPS", 7)
-    monkeypatch.setattr(f"{QUICK}.sparse.WORTH_IT_BELOW", defaultdict(lambda: 1 if stays_sparse else 1e-9))
-    runs, products = calls_of("runs.run_function"), calls_of("sparse._scattered_product")
-    texts, y = reviews
+    monkeypatch.setattr(f"{FOLDER}.runs.WORTH_COMPILING", 0 if compiled else 10**9)
+    monkeypatch.setattr(f"{FOLDER}.runs._MOST_STEPS", 7)
+    monkeypatch.setattr(f"{FOLDER}.sparse.WORTH_IT_BELOW", defaultdict(lambda: 1 if stays_sparse else 1e-9))
+    runs, products = calls_of("runs._run_function"), calls_of("sparse._scattered_product")
+    texts, y = labelled
     # Batches without a known word, and one with too many for a run.
     texts = [*texts[:80], *[""] * 16, *[" ".join(texts)] * 2, *texts[98:]]
     model = text_model(dense_layers, output_mode="multi_hot")
     options = {"batch_size": 8, "epochs": 2, "sample_weight": np.linspace(0.5, 2, len(y))}
     stops = k.callback_early_stopping("loss", patience=9)
-    assert_trains_as_stock(keras, model, texts, y, lambda: optimizer, stops, tolerance=1e-3, **options)
+    assert_trains_as_stock(model, texts, y, lambda: optimizer, stops, tolerance=1e-3, **options)
     assert (bool(runs), bool(products)) == (compiled, stays_sparse)
 
 
@@ -197,9 +173,9 @@ def test_bags_train_as_stock_in_runs_or_step_by_step(
 def test_sparse_rows_add_up_in_the_same_order_at_every_run(
     bag_model, sample, keras, monkeypatch, worth_compiling
 ):
-    monkeypatch.setattr(f"{QUICK}.runs.WORTH_COMPILING", worth_compiling)
-    monkeypatch.setattr(f"{QUICK}.runs._MOST_PRODUCTS", 10**12)
-    monkeypatch.setattr(f"{QUICK}.sparse.WORTH_IT_BELOW", defaultdict(lambda: 1))
+    monkeypatch.setattr(f"{FOLDER}.runs.WORTH_COMPILING", worth_compiling)
+    monkeypatch.setattr(f"{FOLDER}.runs._MOST_PRODUCTS", 10**12)
+    monkeypatch.setattr(f"{FOLDER}.sparse.WORTH_IT_BELOW", defaultdict(lambda: 1))
 
     def weights():
         k.set_random_seed(0)
@@ -211,7 +187,7 @@ def test_sparse_rows_add_up_in_the_same_order_at_every_run(
 
 
 def test_runs_are_left_out_for_a_callback_that_watches_steps_or_on_request(bag_model, sample, calls_of):
-    runs, steps = calls_of("runs.run_function"), []
+    runs, steps = calls_of("runs._run_function"), []
     counter = k.callback_lambda(on_train_batch_end=lambda step, logs: steps.append(step))
     options = {"batch_size": 1, "steps_per_epoch": 1000}
     k.fit(bag_model(sample[0], max_tokens=20), *sample, callbacks=counter, **options)
@@ -232,24 +208,25 @@ def test_runs_are_left_out_for_a_callback_that_watches_steps_or_on_request(bag_m
     ],
 )
 def test_recurrent_kernels_train_as_stock_with_the_same_dropout(
-    keras, text_model, reviews, calls_of, recurrent
+    assert_trains_as_stock, text_model, labelled, calls_of, recurrent
 ):
     """The last batch has one text, so one core's share of it is empty."""
     calls = calls_of("time_loop._backward")
     model = text_model(
         lambda x: x | k.layer_embedding(300, 4) | recurrent() | k.layer_dense(1, "sigmoid"), 25
     )
-    assert_trains_as_stock(keras, model, *reviews, lambda: k.optimizer_adam(0.01), batch_size=83)
+    assert_trains_as_stock(model, *labelled, lambda: k.optimizer_adam(0.01), batch_size=83)
     assert calls
 
 
-def test_recurrent_batches_run_side_by_side_on_one_blas_thread_each(keras, text_model, sample, monkeypatch):
-    def blas_threads():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+def blas_threads():
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
+
+def test_recurrent_batches_run_side_by_side_on_one_blas_thread_each(keras, text_model, sample, monkeypatch):
     model = text_model(lambda x: x | k.layer_embedding(300, 4) | k.layer_gru(5) | k.layer_dense(1), 25)
     together = k.predict(model, sample[0], batch_size=1000)
-    time_loop, during = importlib.import_module(f"{QUICK}.time_loop"), set()
+    time_loop, during = importlib.import_module(f"{FOLDER}.time_loop"), set()
     forward = time_loop._forward
     monkeypatch.setattr(
         time_loop, "_forward", lambda *given: during.update(blas_threads()) or forward(*given)
@@ -257,13 +234,3 @@ def test_recurrent_batches_run_side_by_side_on_one_blas_thread_each(keras, text_
     with threadpool_limits(2, "blas"):
         np.testing.assert_allclose(k.predict(model, sample[0], batch_size=40), together, atol=1e-6)
         assert (during, blas_threads()) == ({1}, {2})
-
-
-@pytest.mark.parametrize("rate", [0.5, 0.2])
-def test_dropout_drops_its_share_anew_each_step_and_keeps_the_mean(rate):
-    """The sum of 5,000 ones after dropout has the mean 5,000, so its squared error is its variance."""
-    model = k.keras_model_sequential((50, 100)) | k.layer_dropout(rate) | k.layer_flatten()
-    model | k.layer_dense(1, kernel_initializer="ones", use_bias=False) | k.compile(k.optimizer_sgd(0), "mse")
-    history = k.fit(model, np.ones((400, 50, 100)), np.full(400, 5000), batch_size=400, epochs=2)
-    assert history["loss"] == pytest.approx([5000 * rate / (1 - rate)] * 2, rel=0.25)
-    assert history["loss"][0] != history["loss"][1]

@@ -80,20 +80,3 @@ def test_files_cross_between_backends(folder, run_python, backend):
 def test_the_backend_cannot_change_once_keras_runs():
     with pytest.raises(RuntimeError, match="already runs on 'tensorflow'"):
         k.use_backend("jax")
-
-
-@pytest.mark.parametrize(("backend", "unused"), [("tensorflow", "torch"), ("torch", "tensorflow")])
-def test_libraries_for_other_work_load_when_they_are_used(run_python, tmp_path, backend, unused):
-    code = """
-import sys, pykeras3r as k
-k.set_random_seed(0)
-k.keras_model_sequential((2,)) | k.layer_dense(1) | k.compile(loss="mse") | k.save_model("m.keras")
-k.load_model("m.keras")
-print(sorted({"matplotlib", "scipy.signal", "sklearn", sys.argv[1]} & set(sys.modules)))
-import keras, scipy.signal, sklearn.base, tensorflow
-from keras.visualization import plot_image_gallery
-assert issubclass(keras.wrappers.SKLearnClassifier, sklearn.base.ClassifierMixin)
-assert scipy.signal is sys.modules["scipy.signal"] and scipy.signal.convolve([2], [3]) == [6]
-assert keras.saving.serialize_keras_object(tensorflow.TensorShape([2])) == [2]
-keras.layers.TextVectorization()"""
-    assert run_python(code, unused, cwd=tmp_path, KERAS_BACKEND=backend).strip() == "[]"

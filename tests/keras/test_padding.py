@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 import pykeras3r as k
 
+pytestmark = pytest.mark.filterwarnings("ignore:Layer .* was passed an input with a mask")
+
 
 def embedding(mask_zero=None):
     return k.layer_embedding(300, 6, embeddings_initializer="he_normal", mask_zero=mask_zero)
@@ -75,7 +77,6 @@ def stock_outputs(keras, model, texts, width):
     return keras.ops.convert_to_numpy(k.as_keras_model(model)(ids))
 
 
-@pytest.mark.filterwarnings("ignore:Layer .* was passed an input with a mask")
 @pytest.mark.parametrize(
     ("name", "length"),
     [*((name, None) for name in OPEN_ENDED), *((name, 50) for name in ["convolutions", "stacked", *FIXED])],
@@ -125,9 +126,13 @@ def test_a_network_that_sees_all_padding_needs_the_length(text_model, name):
 
 
 @pytest.mark.parametrize(("name", "masked"), [("lstm", True), ("average", True), ("convolutions", False)])
-def test_padding_is_masked_if_every_layer_can(text_model, name, masked):
-    layers = k.as_keras_model(text_model(OPEN_ENDED[name])).layers
-    assert [layer.mask_zero for layer in layers if hasattr(layer, "mask_zero")] == [masked]
+def test_padding_is_masked_if_every_layer_can(keras, text_model, name, masked):
+    model = text_model(OPEN_ENDED[name])
+    before = stock_outputs(keras, model, ["good"], 40)
+    (vectors,) = model.layers[1].get_weights()
+    vectors[0] = 9
+    model.layers[1].set_weights([vectors])
+    assert np.array_equal(stock_outputs(keras, model, ["good"], 40), before) == masked
 
 
 def test_a_model_on_ids_keeps_the_length_that_it_learned_from():
@@ -136,3 +141,30 @@ def test_a_model_on_ids_keeps_the_length_that_it_learned_from():
     k.fit(model, k.pad_sequences([[2, 3], [4]], 9, padding="post"), [0, 1])
     np.testing.assert_array_equal(k.predict(model, [[2, 3]]), k.predict(model, [[2, 3] + [0] * 20]))
     assert k.predict(model, [[2] * 12, [2, 3]])[1].tolist() == k.predict(model, [[2, 3]])[0].tolist()
+
+
+def test_a_model_that_ends_in_a_sequence_is_masked_as_a_layer_of_another():
+    ids, again = (k.keras_input((None,), dtype="int32") for _ in range(2))
+    words = k.keras_model(ids, ids | embedding() | k.layer_dense(4))
+    model = k.keras_model(again, again | words | k.layer_global_average_pooling_1d() | out())
+    np.testing.assert_allclose(model([[2, 3], [4] * 30])[:1], model([[2, 3]]), atol=1e-6)
+
+
+@pytest.mark.parametrize("length", [40, None])
+@pytest.mark.parametrize(
+    "middle",
+    [
+        lambda: k.layer_conv_1d(4, 3, activity_regularizer="l2") | k.layer_global_max_pooling_1d(),
+        lambda: k.layer_dense(4, activity_regularizer="l1") | k.layer_global_average_pooling_1d(),
+        lambda: (
+            k.layer_multi_head_attention(1, 2, activity_regularizer="l2")
+            | k.layer_global_average_pooling_1d()
+        ),
+    ],
+    ids=["convolution", "masked", "attention"],
+)
+def test_a_penalty_on_activity_does_not_depend_on_the_batch_size(text_model, sample, middle, length):
+    model = text_model(lambda x: x | embedding() | middle() | k.layer_dense(1), length) | k.compile()
+    texts, labels = (column[::20] for column in sample)
+    alone, together = (k.evaluate(model, texts, labels, batch_size=size)["loss"] for size in (1, 40))
+    assert alone == pytest.approx(together, rel=1e-5)

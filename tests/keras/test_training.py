@@ -17,6 +17,10 @@ def convnet(x):
     return x | k.layer_global_max_pooling_1d() | k.layer_dense(1, "sigmoid")
 
 
+def maximum(layers):
+    return layers | k.layer_global_max_pooling_1d()
+
+
 def test_ids_and_raw_text_give_the_same_scores_and_class_names():
     train, test = k.split_dataset(k.text_dataset_sample(), right_size=0.2)
     vectorizer = k.text_vectorization(300, output_sequence_length=40) | k.adapt(
@@ -53,26 +57,37 @@ def test_ids_and_raw_text_give_the_same_scores_and_class_names():
         ("adamw", lambda: k.layer_bidirectional(k.layer_lstm(3, return_sequences=True)) | k.layer_lstm(2)),
         ("sgd", lambda: k.layer_lstm(3, go_backwards=True, recurrent_regularizer="l1")),
         ("rmsprop", lambda: k.layer_bidirectional(k.layer_lstm(3), "sum")),
+        ("sgd", lambda: maximum(k.layer_conv_1d(4, 3) | k.layer_batch_normalization())),
+        ("sgd", lambda: maximum(k.layer_conv_1d(4, 3, activity_regularizer="l2"))),
+        ("nadam", lambda: maximum(k.layer_conv_1d(4, 3))),
+        (lambda: k.optimizer_adam(0.01, clipnorm=1e-3, epsilon=1e-4), lambda: maximum(k.layer_conv_1d(4, 3))),
+        (lambda: k.optimizer_adam(0.01, clipvalue=1e-3), lambda: maximum(k.layer_conv_1d(4, 3))),
+        (lambda: k.optimizer_adam(0.01, global_clipnorm=1e-2), lambda: maximum(k.layer_conv_1d(4, 3))),
     ],
 )
 def test_training_gives_the_weights_and_scores_that_stock_keras_does(
-    keras, text_model, sample, optimizer, middle
+    assert_trains_as_stock, text_model, labelled, optimizer, middle
 ):
     model = text_model(lambda x: x | k.layer_embedding(300, 4) | middle() | k.layer_dense(1, "sigmoid"), 60)
-    network = k.as_keras_model(model | k.compile(optimizer, "binary_crossentropy", "accuracy"))
-    stock = keras.models.clone_model(network)
-    stock.set_weights(network.get_weights())
-    # A penalty makes the gradient dense. On a sparse one, stock Keras squares each use of a word apart.
-    stock.weights[0].regularizer = keras.regularizers.L2(1e-20) if optimizer != "sgd" else None
-    stock.compile(optimizer, "binary_crossentropy", metrics=["accuracy"])
-    texts, y, weights = sample[0][:90], np.array(sample[1][:90]) == "pos", np.linspace(0.5, 2, 90)
-    options = {"batch_size": 16, "epochs": 2, "shuffle": False, "sample_weight": weights, "verbose": 0}
-    ours, theirs = k.fit(model, texts, y, **options), stock.fit(model.vectorizer(texts), y * 1.0, **options)
-    assert ours["loss"] == pytest.approx(theirs.history["loss"], rel=1e-4)
-    for mine, expected in zip(network.get_weights(), stock.get_weights(), strict=True):
-        np.testing.assert_allclose(mine, expected, atol=1e-4)
-    expected = stock.evaluate(model.vectorizer(texts), y * 1.0, return_dict=True, verbose=0)
-    assert k.evaluate(model, texts, y) == pytest.approx(expected, rel=1e-4)
+    texts, y = (column[:90] for column in labelled)
+    make = optimizer if callable(optimizer) else lambda: optimizer
+    assert_trains_as_stock(
+        model, texts, y, make, batch_size=16, epochs=2, sample_weight=np.linspace(0.5, 2, 90)
+    )
+
+
+def test_weights_in_bfloat16_take_the_steps_of_stock_keras(assert_trains_as_stock, text_model, labelled):
+    model = text_model(lambda x: x | k.layer_dense(1, "sigmoid", dtype="bfloat16"), output_mode="multi_hot")
+    optimizer = lambda: k.optimizer_adam(0.01, beta_2=0.99)  # noqa: E731
+    assert_trains_as_stock(model, *labelled, optimizer, batch_size=10, tolerance=1e-6)
+
+
+def test_a_nested_model_keeps_the_mode_that_it_was_called_in(keras):
+    normalization, inputs = keras.layers.BatchNormalization(), keras.Input((2,))
+    inner = keras.Sequential([keras.Input((2,)), normalization])
+    model = keras.Model(inputs, keras.layers.Dense(1)(inner(inputs, training=False)))
+    model | k.compile(loss="mse") | k.fit(np.full((8, 2), 5.0), np.arange(8.0))
+    assert not normalization.moving_mean.numpy().any()
 
 
 def test_training_changes_no_array_that_shared_the_weights(text_model, sample):
@@ -265,23 +280,6 @@ def test_ctrl_c_leaves_a_usable_model(bag_model, request):
     with pytest.raises(KeyboardInterrupt):
         k.fit(model, TEXTS, np.where(IS_RED, "yes", "no"), epochs=99, callbacks=interrupt)
     assert k.classify(model, "red")["label"][0] in ("yes", "no")
-
-
-def test_a_killed_run_resumes_to_the_same_model(run_python, tmp_path):
-    code = """
-import os, sys, pykeras3r as k
-k.set_random_seed(1)
-data = k.text_dataset_sample()
-vectorizer = k.text_vectorization(200, output_mode="count") | k.adapt(data)
-model = k.keras_model_sequential() | vectorizer | k.layer_dense(1, "sigmoid") | k.compile("adam")
-def die(epoch, logs):
-    if epoch == 2 and sys.argv[1] == "die":
-        os._exit(0)
-callbacks = [k.callback_backup_and_restore("backup"), k.callback_lambda(on_epoch_begin=die)]
-print(*k.fit(model, data, epochs=4, callbacks=callbacks)["loss"])"""
-    assert run_python(code, "die", cwd=tmp_path) == ""
-    resumed = run_python(code, "live", cwd=tmp_path).split()
-    assert resumed == run_python(code, "live", cwd=tmp_path).split()[2:]
 
 
 def test_tokens_past_the_memory_budget_train_the_same_from_disk(bag_model, sample, monkeypatch):

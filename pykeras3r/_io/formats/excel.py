@@ -2,7 +2,6 @@
 
 import datetime
 import re
-import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from xml.etree import ElementTree
 
 from pykeras3r._core.checks import invalid, listing
 from pykeras3r._core.errors import InputError
+from pykeras3r._core.warning_filters import filtered
 from pykeras3r._io.grid import Grid
 from pykeras3r._io.header import Row, extent
 from pykeras3r._io.input_file import InputFile
@@ -28,7 +28,7 @@ MERGED = Note("gave {rows} the value of a merged cell above {where}")
 def read(file: InputFile, options: ReadOptions) -> Table:
     from openpyxl.reader.excel import ExcelReader
 
-    with file.binary() as binary, warnings.catch_warnings(action="ignore"):  # They are about styles.
+    with file.binary() as binary, filtered("ignore", module="openpyxl"):  # They are about styles.
         try:
             reader = ExcelReader(binary, read_only=True, data_only=True, keep_links=False)
             if sum(member.file_size for member in reader.archive.infolist()) > MAX_UNPACKED_BYTES:

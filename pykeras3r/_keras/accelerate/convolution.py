@@ -1,33 +1,34 @@
-"""A convolution's gradients, where most of the slopes that reach it are zero."""
+"""A convolution's gradients, where most of those of its outputs are zero."""
 
 from __future__ import annotations
 
 import math
 import operator
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
+import keras
 import numpy as np
 import tensorflow as tf
 from keras import Operation, activations, layers, tree
 from numba import uint64
 
 from pykeras3r._core.jit import float_kernel
-from pykeras3r._core.threads import cores
-from pykeras3r._keras.network.graph import calls, readers
+from pykeras3r._core.threads import cores, in_parallel
+from pykeras3r._keras.accelerate.matching import is_plain, readers
+from pykeras3r._keras.accelerate.overriding import Overrides, with_gradient
+from pykeras3r._keras.network.graph import calls, operations
 
 _MAXIMA = (layers.GlobalMaxPooling1D, layers.MaxPooling1D)
 _LARGE_KERNEL = 2**14  # for a smaller one, leaving the graph costs more than it saves
 
 
-def plain_convolutions(network: Any) -> list[Any]:
+def plain_convolutions(network: keras.Model) -> list[layers.Conv1D]:
     return [
         layer
-        for layer in network._flatten_layers()
-        if type(layer) is layers.Conv1D
-        and (layer.data_format, layer.compute_dtype) == ("channels_last", "float32")
-        and (layer.groups, layer.dilation_rate) == (1, (1,))
+        for layer in operations(network)
+        if is_plain(layer, layers.Conv1D)
+        and (layer.data_format, layer.groups, layer.dilation_rate) == ("channels_last", 1, (1,))
         and layer.strides <= layer.kernel_size
     ]
 
@@ -41,92 +42,78 @@ def margins(layer: Any, width: Any) -> tuple[Any, Any]:
     return total // 2, total - total // 2
 
 
-def with_sparse_slopes(network: Any) -> list[Any]:
-    """A maximum passes a slope to its winner alone, and a ReLU before it stops at least half of the rest."""
-    reach_a_maximum: set[Any] = set()
-    for layer, args, _ in reversed(calls(network)):
-        if isinstance(layer, _MAXIMA) or layer in reach_a_maximum:
-            reach_a_maximum |= {x for x in tree.flatten(args) if isinstance(x, Operation)}
-    return [
-        layer
+def overrides(network: keras.Model) -> Overrides:
+    """A maximum passes a gradient to its winner alone, and a ReLU before it stops half of the rest."""
+    reach_a_maximum: set[Operation] = set()
+    for call in reversed(calls(network)):
+        if isinstance(call.layer, _MAXIMA) or call.layer in reach_a_maximum:
+            reach_a_maximum |= {x for x in tree.flatten(call.args) if isinstance(x, Operation)}
+    return {
+        layer: {"call": _call}
         for layer in plain_convolutions(network)
         if math.prod(layer.kernel.shape) >= _LARGE_KERNEL
         and layer in reach_a_maximum
         and (
             layer.activation is activations.relu
-            or all(isinstance(r, _MAXIMA) for r in readers(network, layer))
+            or all(isinstance(reader, _MAXIMA) for reader in readers(network, layer))
         )
-    ]
+    }
 
 
-def skipping_zeros(layer: Any, inputs: Any) -> Any:
-    """The layer's call, with gradients that are summed only over the slopes that are not zero."""
-
-    @tf.custom_gradient
-    def convolve(inputs: Any, weights: Any) -> Any:
-        def gradients(slopes: Any) -> list[Any]:
-            # `tf.numpy_function` would copy its arguments.
-            given = [inputs, tf.transpose(weights, [2, 0, 1]), slopes]
-            d_inputs, d_filters = tf.py_function(
-                partial(_gradients, layer.strides[0]), given, [tf.float32] * 2
-            )
-            d_weights = tf.transpose(d_filters, [1, 2, 0])
-            return [tf.ensure_shape(d_inputs, inputs.shape), tf.ensure_shape(d_weights, weights.shape)]
-
-        return tf.nn.conv1d(inputs, weights, layer.strides[0], "VALID"), gradients
-
+def _call(layer: layers.Conv1D, inputs: tf.Tensor) -> tf.Tensor:
+    weights, (stride,) = tf.convert_to_tensor(layer.kernel), layer.strides
     if layer.padding != "valid":
         inputs = tf.pad(inputs, [(0, 0), margins(layer, tf.shape(inputs)[1]), (0, 0)])
-    sums = convolve(inputs, tf.convert_to_tensor(layer.kernel))
+
+    def backward(d_sums: tf.Tensor) -> list[tf.Tensor]:
+        given = [inputs, tf.transpose(weights, [2, 0, 1]), d_sums]  # `tf.numpy_function` would copy them
+        d_inputs, d_filters = tf.py_function(partial(_gradients, stride, cores()), given, [tf.float32] * 2)
+        d_weights = tf.transpose(d_filters, [1, 2, 0])
+        return [tf.ensure_shape(d_inputs, inputs.shape), tf.ensure_shape(d_weights, weights.shape)]
+
+    sums = with_gradient(partial(tf.nn.conv1d, stride=stride, padding="VALID"), backward, inputs, weights)
     return layer.activation(tf.nn.bias_add(sums, layer.bias) if layer.use_bias else sums)
 
 
-def _gradients(stride: int, *tensors: Any) -> list[Any]:
-    """Half of the cores share the texts, and the other half the filters."""
+def _gradients(stride: int, threads: int, *tensors: tf.Tensor) -> list[tf.Tensor]:
+    """Half of the threads share the texts, and the other half the filters."""
     found = [tf.raw_ops.Empty(shape=tensor.shape, dtype=tf.float32) for tensor in tensors[:2]]
-    inputs, filters, slopes, d_inputs, d_filters = (tensor._numpy() for tensor in (*tensors, *found))
-    shares = max(cores() // 2, 1)
+    inputs, filters, d_sums, d_inputs, d_filters = (tensor._numpy() for tensor in (*tensors, *found))
+    shares = max(threads // 2, 1)
     jobs = [
-        partial(loop, total, factor, slopes, stride, share, shares)
+        partial(loop, total, factor, d_sums, stride, share, shares)
         for loop, total, factor in ((_to_inputs, d_inputs, filters), (_to_filters, d_filters, inputs))
         for share in range(shares)
     ]
-    others = _helpers().map(operator.call, jobs[1:])
-    jobs[0]()
-    list(others)
+    list(in_parallel(operator.call, jobs))
     return found
-
-
-@cache
-def _helpers() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(cores())
 
 
 @float_kernel
 def _to_inputs(
-    d_inputs: np.ndarray, filters: np.ndarray, slopes: np.ndarray, stride: int, share: int, shares: int
+    d_inputs: np.ndarray, filters: np.ndarray, d_sums: np.ndarray, stride: int, share: int, shares: int
 ) -> None:
     window, step, weights = filters[0].size, stride * d_inputs.shape[2], filters.reshape(-1)
     room = _room(len(filters))
-    for text in range(share, len(slopes), shares):
+    for text in range(share, len(d_sums), shares):
         d_text = d_inputs[text].reshape(-1)
         d_text[:] = 0
-        for position in range(slopes.shape[1]):
+        for position in range(d_sums.shape[1]):
             start = position * step
-            _add_multiples(d_text[start : start + window], weights, window, slopes[text, position], *room)
+            _add_multiples(d_text[start : start + window], weights, window, d_sums[text, position], *room)
 
 
 @float_kernel
 def _to_filters(
-    d_filters: np.ndarray, inputs: np.ndarray, slopes: np.ndarray, stride: int, share: int, shares: int
+    d_filters: np.ndarray, inputs: np.ndarray, d_sums: np.ndarray, stride: int, share: int, shares: int
 ) -> None:
     step, d_weights = stride * inputs.shape[2], d_filters.reshape(len(d_filters), -1)
-    room = _room(slopes.shape[1])
+    room = _room(d_sums.shape[1])
     d_weights[share::shares] = 0
-    for text in range(len(slopes)):
+    for text in range(len(d_sums)):
         values = inputs[text].reshape(-1)
         for index in range(share, len(d_weights), shares):
-            _add_multiples(d_weights[index], values, step, slopes[text, :, index], *room)
+            _add_multiples(d_weights[index], values, step, d_sums[text, :, index], *room)
 
 
 @float_kernel
@@ -136,13 +123,13 @@ def _room(count: int) -> tuple[np.ndarray, np.ndarray]:
 
 @float_kernel
 def _add_multiples(
-    total: np.ndarray, values: np.ndarray, step: int, slopes: np.ndarray, starts: np.ndarray, kept: np.ndarray
+    total: np.ndarray, values: np.ndarray, step: int, d_sums: np.ndarray, starts: np.ndarray, kept: np.ndarray
 ) -> None:
-    """Add each slope times its window of `values`. The windows start `step` apart."""
+    """Add each gradient times its window of `values`. The windows start `step` apart."""
     count = 0
-    for index in range(len(slopes)):
-        starts[count], kept[count] = index * step, slopes[index]
-        count += slopes[index] != 0
+    for index in range(len(d_sums)):
+        starts[count], kept[count] = index * step, d_sums[index]
+        count += d_sums[index] != 0
     for index in range(count, count + 4):
         starts[index], kept[index] = 0, 0
     for i in range(0, count, 4):  # four at once, so that `total` is read and written less often

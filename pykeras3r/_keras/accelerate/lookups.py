@@ -8,33 +8,28 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import keras
 import numpy as np
 import tensorflow as tf
 from keras import layers
 
 from pykeras3r._core.jit import float_kernel
 from pykeras3r._keras.accelerate.convolution import margins, plain_convolutions
-from pykeras3r._keras.network.graph import calls, input_readers, sources
+from pykeras3r._keras.accelerate.matching import on_input, sources
+from pykeras3r._keras.network.graph import calls
+from pykeras3r._keras.network.runner import Batch
 
-MANY_IDS = 2**12  # from which words repeat enough
+_MANY_IDS = 2**12  # from which words repeat enough
 _MOST_IDS = 2**21
 _TABLE_NUMBERS = 20 * 2**20
 
-Batch = tuple[np.ndarray, ...]
+Convolutions = dict[layers.Conv1D, layers.Embedding]
 
 
-def embeddings(network: Any) -> list[Any]:
-    """The plain embeddings of the input."""
-    first = input_readers(network)
-    return [
-        layer for layer in first if type(layer) is layers.Embedding and layer.dtype_policy.name == "float32"
-    ]
-
-
-def embedded_convolutions(network: Any) -> dict[Any, Any]:
+def embedded_convolutions(network: keras.Model) -> Convolutions:
     """The convolutions that read an embedding of the input, each with that embedding."""
-    source_of, first, found = sources(network), embeddings(network), {}
-    always_training = [layer for layer, _, options in calls(network) if options.get("training")]
+    source_of, first, found = sources(network), on_input(network, layers.Embedding), {}
+    always_training = [call.layer for call in calls(network) if call.kwargs.get("training")]
     for convolution in plain_convolutions(network):
         source: Any = source_of.get(convolution)
         while type(source) in (layers.Dropout, layers.SpatialDropout1D) and source not in always_training:
@@ -45,12 +40,9 @@ def embedded_convolutions(network: Any) -> dict[Any, Any]:
 
 
 class Tables:
-    """For the words of some batches, with the weights as they are now."""
+    """For the words that are `used`, with the weights as they are now."""
 
-    def __init__(self, convolutions: dict[Any, Any], batches: list[Batch]) -> None:
-        used = _no_words(convolutions)
-        for ids, *_ in batches:
-            used[ids] = True
+    def __init__(self, convolutions: Convolutions, used: np.ndarray) -> None:
         self._places = np.cumsum(used, dtype=np.int32) - 1
         self._tables = []
         for convolution, embedding in convolutions.items():
@@ -71,22 +63,27 @@ class Tables:
         return found
 
 
-def sharing_tables(convolutions: dict[Any, Any], batches: Iterable[Batch]) -> Iterator[list[Batch]]:
-    """The batches in groups, each with about as many distinct words as the tables have room for."""
-    numbers_a_word = sum(layer.kernel_size[0] * layer.filters for layer in convolutions)
-    group, ids, used = [], 0, _no_words(convolutions)
-    for batch in batches:
-        group.append(batch)
-        ids += batch[0].size
-        used[batch[0]] = True
-        if ids >= _MOST_IDS or np.count_nonzero(used) * numbers_a_word >= _TABLE_NUMBERS:
-            yield group
-            group, ids, used = [], 0, _no_words(convolutions)
-    yield group
-
-
-def _no_words(convolutions: dict[Any, Any]) -> np.ndarray:
-    return np.zeros(min(embedding.input_dim for embedding in convolutions.values()), bool)
+def with_tables(
+    convolutions: Convolutions, batches: Iterable[Batch]
+) -> Iterator[tuple[Tables | None, Iterable[Batch]]]:
+    """The batches in groups, each with about as many distinct words as its tables have room for."""
+    if not convolutions:
+        yield None, batches
+        return
+    most_words = _TABLE_NUMBERS / sum(layer.kernel_size[0] * layer.filters for layer in convolutions)
+    batches = iter(batches)
+    while True:
+        group, ids = [], 0
+        used = np.zeros(min(embedding.input_dim for embedding in convolutions.values()), bool)
+        for batch in batches:
+            group.append(batch)
+            ids += batch[0].size
+            used[batch[0]] = True
+            if ids >= _MOST_IDS or np.count_nonzero(used) >= most_words:
+                break
+        if not group:
+            return
+        yield Tables(convolutions, used) if ids >= _MANY_IDS else None, group
 
 
 def given_sums(sums: Any, convolution: Any, inputs: Any) -> Any:

@@ -2,43 +2,43 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
-import threading
-from collections.abc import Iterator
+import weakref
 from typing import Any
 
 import keras
 import numpy as np
 import tensorflow as tf
-from threadpoolctl import ThreadpoolController
 
 from pykeras3r._core.threads import cores
 from pykeras3r._keras.accelerate import time_loop
-from pykeras3r._keras.network.graph import calls
+from pykeras3r._keras.accelerate.overriding import Overrides, with_gradient
+from pykeras3r._keras.network.graph import calls, parts
 from pykeras3r._keras.network.masks import RECURRENT
 
 _MOST_SHARES = 2
-_blas_setting = threading.Lock()
 
 
-def plain_layers(network: Any) -> list[Any]:
-    """The recurrent layers that the kernels can stand in for."""
-    return [] if _sets_a_state(network) else list(filter(_is_plain, network._flatten_layers()))
+class Loops:
+    """The recurrent layers of a network that the kernels can stand in for, and the kernels' memory."""
 
+    def __init__(self, network: keras.Model) -> None:
+        sets_a_state = any(
+            len(call.args) > 1 or "initial_state" in call.kwargs
+            for call in calls(network)
+            if isinstance(call.layer, RECURRENT)
+        )
+        self.layers = [] if sets_a_state else list(filter(_is_plain, parts(network)))
+        self._directions = 1 + any(isinstance(layer, keras.layers.Bidirectional) for layer in parts(network))
+        self._kernels: list[_Kernels] = []
 
-def training_shares(network: Any) -> int:
-    """Among how many cores a layer shares a batch's texts. Two directions already take two."""
-    directions = 1 + any(isinstance(layer, keras.layers.Bidirectional) for layer in network._flatten_layers())
-    return min(max(cores() // directions, 1), _MOST_SHARES)
-
-
-def _sets_a_state(network: Any) -> bool:
-    return any(
-        len(args) > 1 or "initial_state" in kwargs
-        for layer, args, kwargs in calls(network)
-        if isinstance(layer, RECURRENT)
-    )
+    def overrides(self, for_gradients: bool) -> Overrides:
+        """In training, cores share the texts of a batch. Two directions already take two."""
+        shares = (
+            min(max(cores() // self._directions, 1), _MOST_SHARES) if for_gradients and self.layers else 1
+        )
+        loop = functools.partial(_inner_loop, self._kernels, for_gradients, shares)
+        return {layer: {"inner_loop": loop} for layer in self.layers}
 
 
 def _is_plain(layer: Any) -> bool:
@@ -52,8 +52,9 @@ def _is_plain(layer: Any) -> bool:
     )
 
 
-def inner_loop(
-    differentiated: bool,
+def _inner_loop(
+    kernels: list[_Kernels],
+    for_gradients: bool,
     shares: int,
     layer: Any,
     sequences: Any,
@@ -70,11 +71,12 @@ def inner_loop(
         factors = _dropout_factors(layer.cell, sequences[:, 0], initial_state[0])
     weights, bias = _four_gates(layer.cell, is_gru)
     ends = [tf.shape(x)[1] * share // shares for share in range(shares + 1)]
-    parts = [
-        _outputs(x[:, rows], live[:, rows], weights, bias, factors[:, rows], is_gru, differentiated)
-        for rows in map(slice, ends, ends[1:])
+    kernels += [_Kernels(is_gru, for_gradients) for _ in range(shares)]
+    pieces = [
+        _outputs(weakref.proxy(own), x[:, rows], live[:, rows], weights, bias, factors[:, rows])
+        for own, rows in zip(kernels[-shares:], map(slice, ends, ends[1:]), strict=True)
     ]
-    outputs = tf.concat(parts, 1)
+    outputs = tf.concat(pieces, 1)
     if layer.zero_output_for_mask:
         outputs *= tf.cast(live, outputs.dtype)[..., None]
     return outputs[-1], tf.transpose(outputs, [1, 0, 2]), []
@@ -96,59 +98,45 @@ def _four_gates(cell: Any, is_gru: bool) -> tuple[Any, Any]:
 
 def _dropout_factors(cell: Any, x: Any, h: Any) -> Any:
     """The mask that Keras has drawn for each of the four gates. Where it draws fewer, the last serves on."""
-    parts = []
+    stacks = []
     for drawn, like in ((cell.get_dropout_mask(x), x), (cell.get_recurrent_dropout_mask(h), h)):
         masks = [tf.ones_like(like)] if drawn is None else keras.tree.flatten(drawn)
-        parts.append(tf.stack(masks + masks[-1:] * (4 - len(masks))))
-    return tf.stop_gradient(tf.concat(parts, 2))
+        stacks.append(tf.stack(masks + masks[-1:] * (4 - len(masks))))
+    return tf.stop_gradient(tf.concat(stacks, 2))
 
 
-def _outputs(
-    x: Any, live: Any, weights: Any, bias: Any, factors: Any, is_gru: bool, differentiated: bool
-) -> Any:
-    idle: list[time_loop.Workspace] = []  # outside training, several batches run side by side
-    traces: list[Any] = []  # kept on this side: as tensors they would be copied twice
+class _Kernels:
+    def __init__(self, is_gru: bool, for_gradients: bool) -> None:
+        self._settings = is_gru, for_gradients
+        self._idle: list[time_loop.Workspace] = []  # outside training, several batches run side by side
 
-    def forward(
-        x: np.ndarray, live: np.ndarray, weights: np.ndarray, bias: np.ndarray, factors: np.ndarray
-    ) -> np.ndarray:
+    def forward(self, x: Any, live: Any, weights: Any, bias: Any, factors: Any) -> np.ndarray:
         try:
-            workspace = idle.pop()
+            workspace = self._idle.pop()
         except IndexError:
             workspace = time_loop.Workspace()
-        outputs, trace = time_loop.forward(x, live, weights, bias, factors, workspace, is_gru, differentiated)
-        traces[:] = [trace] * differentiated
-        idle.append(workspace)
+        # The trace stays on this side: as tensors it would be copied twice.
+        outputs, self._trace = time_loop.forward(x, live, weights, bias, factors, workspace, *self._settings)
+        self._idle.append(workspace)
         return outputs
 
-    def backward(
-        d_outputs: np.ndarray, live: np.ndarray, weights: np.ndarray, factors: np.ndarray
-    ) -> tuple[np.ndarray, ...]:
-        return time_loop.backward(d_outputs, live, weights, factors, traces.pop())
-
-    @tf.custom_gradient
-    def run(x: Any, weights: Any, bias: Any) -> Any:
-        def gradients(d_outputs: Any) -> list[Any]:
-            with tf.control_dependencies([outputs]):
-                given = [d_outputs, live, weights, factors]
-                found = tf.numpy_function(backward, given, [tf.float32] * 3, stateful=False)
-            return [tf.ensure_shape(d, of.shape) for d, of in zip(found, (x, weights, bias), strict=True)]
-
-        outputs = tf.numpy_function(forward, [x, live, weights, bias, factors], tf.float32, stateful=False)
-        return tf.ensure_shape(outputs, [*x.shape[:2], bias.shape[0] // 4]), gradients
-
-    return run(x, weights, bias)
+    def backward(self, d_outputs: Any, live: Any, weights: Any, factors: Any) -> tuple[np.ndarray, ...]:
+        return time_loop.backward(d_outputs, live, weights, factors, self._trace)
 
 
-@contextlib.contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """TensorFlow's threads already fill the cores, and idle BLAS threads would spin beside them."""
-    with _blas_setting, _thread_pools().limit(limits=1, user_api="blas"):
-        yield
+def _outputs(kernels: _Kernels, x: Any, live: Any, weights: Any, bias: Any, factors: Any) -> tf.Tensor:
+    """TensorFlow never lets go of a function that a graph calls, so `kernels` is a weak reference."""
 
+    def forward(*_: tf.Tensor) -> tf.Tensor:
+        given = [x, live, weights, bias, factors]
+        found = tf.numpy_function(lambda *arrays: kernels.forward(*arrays), given, tf.float32, stateful=False)
+        return tf.ensure_shape(found, [*x.shape[:2], bias.shape[0] // 4])
 
-@functools.cache
-def _thread_pools() -> ThreadpoolController:
-    import scipy.linalg.cython_blas  # noqa: F401  (the library that the kernels call must be loaded to be found)
+    def backward(d_outputs: tf.Tensor) -> list[tf.Tensor]:
+        with tf.control_dependencies([outputs]):
+            given, types = [d_outputs, live, weights, factors], [tf.float32] * 3
+            found = tf.numpy_function(lambda *arrays: kernels.backward(*arrays), given, types, stateful=False)
+        return [tf.ensure_shape(d, of.shape) for d, of in zip(found, (x, weights, bias), strict=True)]
 
-    return ThreadpoolController()
+    outputs = with_gradient(forward, backward, x, weights, bias)
+    return outputs

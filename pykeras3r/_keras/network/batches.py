@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import keras
@@ -20,6 +20,7 @@ _WORTH_GROUPING = 24  # positions of padding a row, below which batches stay who
 _IDS_AT_ONCE = 2**15
 _FEATURES_AT_ONCE = 2**21
 _MOST_ROWS = 1024
+_WIDTHS_PER_DOUBLING = 8
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,20 @@ class Batching:
     columns: int = 1
     keeps_sparse: bool = False
 
+    def for_loss(self, lengths: np.ndarray, training: bool) -> Batching:
+        """A loss can count padding that no answer depends on. Then all rows keep all of it."""
+        padding = self.padding
+        layer = padding and (padding.in_loss or (padding.in_statistics if training and self.length else None))
+        if not (padding and layer):
+            return self
+        length = self.length or padding.width(int(lengths.max()), None, _WIDTHS_PER_DOUBLING)
+        return replace(self, padding=replace(padding, blocker=layer), length=length)
+
     def width(self, longest: int) -> int:
         if self.padding is None:
             return 1 if self.keeps_sparse else self.columns
         # JAX compiles anew for each shape.
-        rungs = 2 if keras.backend.backend() == "jax" else 8
+        rungs = 2 if keras.backend.backend() == "jax" else _WIDTHS_PER_DOUBLING
         return self.padding.width(longest, None if self._is_past_length(longest) else self.length, rungs)
 
     def array(self, features: Any) -> Any:

@@ -1,66 +1,108 @@
-"""Walking a Keras network layer by layer. This is the one place that uses Keras's private graph."""
+"""Walking a Keras network layer by layer."""
 
 from __future__ import annotations
 
-from collections import Counter
+import functools
+import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import keras
 
-_INPUT = object()
+INPUT = object()
 
 
-def walk(layer: Any, visit: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+class Call(NamedTuple):
+    layer: keras.Operation
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    outputs: Any
+
+
+class _Graph(NamedTuple):
+    inputs: list[keras.KerasTensor]
+    calls: list[Call]
+    outputs: list[keras.KerasTensor]
+
+
+_graphs: WeakKeyDictionary[keras.Model, _Graph] = WeakKeyDictionary()
+
+
+def walk(layer: keras.Operation, visit: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     """Run a network on any kind of value, with `visit(layer, *args, **kwargs)` in place of each call."""
-    if isinstance(layer, keras.Sequential):
-        value = args[0]
-        for inner in layer.layers:
-            value = walk(inner, visit, value)
-        return value
     if not isinstance(layer, keras.Model):
         return visit(layer, *args, **kwargs)
-    outputs = layer._run_through_graph(args[0], call_fn=lambda inner, *a, **k: walk(inner, visit, *a, **k))
-    return outputs[0] if isinstance(outputs, list | tuple) and len(outputs) == 1 else outputs
+    if kwargs.get("training") is not None:
+        visit = functools.partial(_in_mode, kwargs["training"], visit)
+    if isinstance(layer, keras.Sequential):
+        return functools.reduce(lambda value, inner: walk(inner, visit, value), layer.layers, args[0])
+    graph = _graphs.get(layer) or _graphs.setdefault(layer, _read_graph(layer))
+    values = dict(zip(map(id, graph.inputs), keras.tree.flatten(args[0]), strict=False))
+    for call in graph.calls:
+        given, named = keras.tree.map_structure(lambda x: values.get(id(x), x), (call.args, call.kwargs))
+        found = walk(call.layer, visit, *given, **named)
+        values.update(zip(map(id, keras.tree.flatten(call.outputs)), keras.tree.flatten(found), strict=False))
+    outputs = [values[id(output)] for output in graph.outputs]
+    return outputs[0] if len(outputs) == 1 else outputs
 
 
-def operations(network: Any) -> list[Any]:
-    return [layer for layer, _, _ in calls(network)]
-
-
-def sources(network: Any) -> dict[Any, Any]:
-    """For each layer that is called once and on one tensor, the layer that gave that tensor."""
-    fed = [(layer, keras.tree.flatten(args)) for layer, args, _ in calls(network)]
-    uses = Counter(layer for layer, _ in fed)
-    return {
-        layer: given[0]
-        for layer, given in fed
-        if given and uses[layer] == 1 and all(x is given[0] for x in given)
-    }
-
-
-def input_readers(network: Any) -> list[Any]:
-    """The layers that are called once, on the network's input."""
-    return [layer for layer, source in sources(network).items() if source is _INPUT]
-
-
-def readers(network: Any, source: Any = _INPUT) -> list[Any]:
-    """The layer of each call that takes the output of `source`, or else the network's input."""
-    return [layer for layer, *given in calls(network) if any(x is source for x in keras.tree.flatten(given))]
-
-
-def calls(network: Any) -> list[tuple[Any, tuple[Any, ...], dict[str, Any]]]:
-    """Every layer in order, nested ones too, with arguments in which a tensor is the layer that gave it."""
+def calls(network: keras.Operation) -> list[Call]:
+    """Every layer in order, nested ones too. A tensor is the layer that gave it, or `INPUT`."""
     found = []
 
-    def visit(layer: Any, *args: Any, **kwargs: Any) -> list[Any]:
-        found.append((layer, args, kwargs))
+    def visit(layer: keras.Operation, *args: Any, **kwargs: Any) -> list[Any]:
+        found.append(Call(layer, args, kwargs, layer))
         return any_outputs(layer)
 
-    walk(network, visit, _INPUT)
+    walk(network, visit, INPUT)
     return found
 
 
-def any_outputs(value: Any) -> list[Any]:
+def operations(network: keras.Operation) -> list[keras.Operation]:
+    return [call.layer for call in calls(network)]
+
+
+def parts(network: keras.Operation) -> list[keras.Operation]:
+    """The operations, and those that they wrap."""
+    found = []
+    for layer in operations(network):
+        wrapped = (getattr(layer, name, None) for name in ("layer", "forward_layer", "backward_layer"))
+        found += [layer, *(part for inner in wrapped if inner is not None for part in parts(inner))]
+    return found
+
+
+def any_outputs(value: object) -> list[Any]:
     """`value` for each output that a layer may have; a bidirectional LSTM with its states has five."""
     return [value] * 6
+
+
+def _in_mode(mode: bool, visit: Callable[..., Any], layer: keras.Operation, *args: Any, **kwargs: Any) -> Any:
+    """A nested model hands its `training` argument on to its layers."""
+    if "training" in inspect.signature(layer.call).parameters:
+        kwargs = {"training": mode} | kwargs
+    return visit(layer, *args, **kwargs)
+
+
+def _read_graph(network: keras.Model) -> _Graph:
+    """Keras shows a graph's calls while it clones it. Placeholders take them, so no layer is touched."""
+    found = []
+
+    def record(layer: keras.Operation, *args: Any, **kwargs: Any) -> Any:
+        outputs = _Placeholder(layer)(*args, **kwargs)
+        found.append(Call(layer, args, kwargs, outputs))
+        return outputs
+
+    uncompiled = keras.Model(network.inputs, network.outputs, name=network.name)
+    clone = keras.models.clone_model(uncompiled, clone_function=lambda layer: layer, call_function=record)
+    return _Graph(clone.inputs, found, clone.outputs)
+
+
+class _Placeholder(keras.Operation):
+    def __init__(self, layer: keras.Operation) -> None:
+        super().__init__()
+        self.layer = layer
+
+    def compute_output_spec(self, *args: Any, **kwargs: Any) -> Any:
+        outputs = self.layer.compute_output_spec(*args, **kwargs)
+        return keras.tree.map_structure(lambda x: keras.KerasTensor(x.shape, x.dtype), outputs)

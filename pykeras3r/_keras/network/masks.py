@@ -1,12 +1,14 @@
 """Handing the padding mask to each layer that needs it, as part of the saved graph.
 
-Keras passes masks on by itself through most layers, but not from one recurrent layer to the next.
+Keras passes masks on by itself through most layers, but not from one recurrent layer to the next. And it
+takes them from a setting of the embedding, which other models may share.
 """
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import keras
 from keras import layers
@@ -16,18 +18,25 @@ from pykeras3r._keras.network.graph import walk
 RECURRENT = (layers.RNN, layers.Bidirectional)
 ATTENTION = (layers.Attention, layers.MultiHeadAttention, layers.GroupQueryAttention)
 _TAKE_MASK = (*RECURRENT, layers.GlobalAveragePooling1D, layers.BatchNormalization, layers.TimeDistributed)
+# The embeddings of networks that end in a sequence, which are masked where such a network is a layer.
+_still_open: WeakKeyDictionary[keras.Model, dict[keras.Layer, bool | None]] = WeakKeyDictionary()
 
 
 def with_masks(network: Any, embeddings: Mapping[Any, bool | None]) -> Any:
     """The network with each embedding's `mask_zero` carried out. None means: if every later layer can."""
+    inherited = {
+        layer: choice for part in network.layers for layer, choice in _still_open.get(part, {}).items()
+    }
+    embeddings = inherited | dict(embeddings)
     wanted = {layer for layer, mask_zero in embeddings.items() if mask_zero is not False}
     outputs, honoured = _rewire(network, wanted)
     if not honoured:
         wanted = {layer for layer in wanted if embeddings[layer]}
         outputs, _ = _rewire(network, wanted)
-    for layer in wanted:
-        layer.mask_zero = layer.supports_masking = True
-    return keras.Model(network.inputs[0], outputs, name=network.name) if wanted else network
+    network = keras.Model(network.inputs[0], outputs, name=network.name) if wanted else network
+    if network.outputs[0].ndim > 2:
+        _still_open[network] = embeddings
+    return network
 
 
 def _rewire(network: Any, embeddings: set[Any]) -> tuple[Any, bool]:

@@ -9,7 +9,7 @@ from typing import Any
 import keras
 from keras import layers
 
-from pykeras3r._keras.network.graph import any_outputs, operations, walk
+from pykeras3r._keras.network.graph import any_outputs, operations, parts, walk
 from pykeras3r._keras.network.masks import ATTENTION, RECURRENT, works_step_by_step
 
 _CONVOLUTIONS = (layers.Conv1D, layers.SeparableConv1D, layers.DepthwiseConv1D)
@@ -25,6 +25,8 @@ class Padding:
     stride: int = 1  # widths that differ by a multiple of this see the same windows
     needs_token: bool = False  # an average over no token is not a number
     blocker: str | None = None  # the layer that sees all the padding, so that none can be cut
+    in_loss: str | None = None  # the layer whose activity is penalized, on the padding too
+    in_statistics: str | None = None  # the layer whose batch statistics count the padding
 
     def width(self, longest: int, length: int | None, steps_per_doubling: int) -> int:
         """A width that gives the answer of `length`, from a short ladder: each new shape costs time."""
@@ -50,17 +52,41 @@ class _SeesAllPadding(Exception):
     pass
 
 
-def read_padding(network: Any) -> Padding:
+def read_padding(network: keras.Model) -> Padding | None:
+    """None for a network without an embedding."""
+    all_layers, counted = operations(network), dict[str, Any]()
+    if not any(isinstance(layer, layers.Embedding) for layer in all_layers):
+        return None
+
+    def visit(layer: keras.Operation, *args: Any, **kwargs: Any) -> list[Any]:
+        result = _visit(layer, *args, **kwargs)
+        for part in parts(layer) if isinstance(result, _Steps) else ():
+            if _is_penalized(part):
+                counted["in_loss"] = layer.name
+            if isinstance(part, layers.BatchNormalization) and not (part is layer and result.masked):
+                counted["in_statistics"] = layer.name
+        return any_outputs(result)
+
     try:
-        output = keras.tree.flatten(walk(network, _visit, _IDS))[0]
+        output = keras.tree.flatten(walk(network, visit, _IDS))[0]
     except _SeesAllPadding as error:
-        averages = any(isinstance(layer, layers.GlobalAveragePooling1D) for layer in operations(network))
-        masks = any(getattr(layer, "mask_zero", False) for layer in operations(network))
+        averages = any(isinstance(layer, layers.GlobalAveragePooling1D) for layer in all_layers)
+        masks = any(getattr(layer, "mask_zero", False) or _is_not_equal(layer) for layer in all_layers)
         return Padding(needs_token=averages and masks, blocker=str(error))
-    return output if isinstance(output, Padding) else Padding(blocker="output")
+    return replace(output, **counted) if isinstance(output, Padding) else Padding(blocker="output")
 
 
-def _visit(layer: Any, *args: Any, **kwargs: Any) -> list[Any]:
+def _is_penalized(layer: keras.Operation) -> bool:
+    if isinstance(layer, ATTENTION):  # it hands the regularizer on to its projections
+        return bool(layer.get_config().get("activity_regularizer"))
+    return getattr(layer, "activity_regularizer", None) is not None
+
+
+def _is_not_equal(layer: keras.Operation) -> bool:
+    return type(layer).__name__ == "NotEqual"
+
+
+def _visit(layer: keras.Operation, *args: Any, **kwargs: Any) -> Any:
     values = keras.tree.flatten([args, kwargs])
     steps = [value for value in values if isinstance(value, _Steps)]
     pooled = [value for value in values if isinstance(value, Padding)]
@@ -68,7 +94,7 @@ def _visit(layer: Any, *args: Any, **kwargs: Any) -> list[Any]:
     if _IDS in values:
         if isinstance(layer, layers.Embedding):
             result = _Steps(masked=layer.mask_zero)
-        elif type(layer).__name__ == "NotEqual" and args[1:] == (0,):
+        elif _is_not_equal(layer) and args[1:] == (0,):
             result = _MASK
     elif not steps:
         margin, stride = max(p.margin for p in pooled), math.lcm(*(p.stride for p in pooled))
@@ -80,7 +106,7 @@ def _visit(layer: Any, *args: Any, **kwargs: Any) -> list[Any]:
             result = _after(layer, joined)
     if result is None:
         raise _SeesAllPadding(layer.name)
-    return any_outputs(result)
+    return result
 
 
 def _after(layer: Any, steps: _Steps) -> _Steps | Padding | None:

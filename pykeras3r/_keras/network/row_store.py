@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import tempfile
 import weakref
 from typing import Any
@@ -58,12 +57,7 @@ class RowStore:
 
     def _numbers(self, rows: np.ndarray) -> Ragged:
         starts, stops = self.offsets[rows], self.offsets[rows + 1]
-        spans = zip((4 * starts).tolist(), (4 * stops).tolist(), strict=True)
-        if isinstance(self._file._file, io.BytesIO):
-            memory = memoryview(self._file._file.getvalue())
-            parts: list[Any] = [memory[start:stop] for start, stop in spans]
-        else:
-            parts = [self._read(start, stop) for start, stop in spans]
+        parts = map(self._read, (4 * starts).tolist(), (4 * stops).tolist())
         return Ragged.from_lengths(np.frombuffer(b"".join(parts), np.int32), stops - starts)
 
     def _read(self, start: int, stop: int) -> bytes:

@@ -1,86 +1,75 @@
-"""The twin that trains and runs a network. It shares the weights, and keeps speed tricks out of the file."""
+"""Running batches through a network by Keras's public methods, on any backend."""
 
 from __future__ import annotations
 
-import functools
-import itertools
-import operator
-from collections import deque
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Protocol
+import contextlib
+import signal
+import threading
+from collections.abc import Generator, Iterable, Iterator
+from typing import Any, Literal
 
 import keras
 import numpy as np
 
-from pykeras3r._keras.backend import quiet_masks
-from pykeras3r._keras.network.graph import walk
+from pykeras3r._keras.network.batches import Batching
+from pykeras3r._keras.network.examples import Examples
+from pykeras3r._keras.network.graph import parts
+from pykeras3r._keras.network.locks import locked
+from pykeras3r._keras.network.trainer import Trainer
 
-ON_TENSORFLOW = keras.backend.backend() == "tensorflow"
-
-
-class Runner(keras.Model):
-    """Takes batches of any width. Callbacks see it as their model."""
-
-    def __init__(self, network: Any) -> None:
-        super().__init__(name=network.name)
-        self.network = network
-        self.built = True
-        self.save_whole: Callable[[Any], Any] = network.save
-
-    def call(self, inputs: Any, training: bool = False) -> Any:
-        with quiet_masks():
-            return walk(self.network, operator.call, inputs)
-
-    def reset_metrics(self) -> None:
-        """Not when Keras asks, which is before every batch: our scores run over many."""
-
-    def start_scores(self) -> None:
-        super().reset_metrics()
-
-    def save(self, filepath: Any, overwrite: bool = True, **_: Any) -> None:
-        self.save_whole(filepath)
-
-    def save_weights(self, *args: Any, **kwargs: Any) -> None:
-        self.network.save_weights(*args, **kwargs)
-
-    def load_weights(self, *args: Any, **kwargs: Any) -> None:
-        self.network.load_weights(*args, **kwargs)
+Mode = Literal["train", "test", "predict"]
+Batch = tuple[Any, ...]  # the inputs, and then any targets and weights
+Logs = dict[str, Any]
 
 
-class Step(Protocol):
-    """Runs one batch of arrays. Until `finish`, some weights may be behind the steps that were taken."""
+class Runner:
+    def __init__(self, network: keras.Model, compilation: dict[str, Any] | None) -> None:
+        self.network, self.layers, self.trainer = network, parts(network), Trainer(network)
+        if compilation:
+            self.trainer.compile(**compilation)
 
-    sparse_below: float  # the density up to which it would rather have sparse rows as they are
+    def takes_sparse(self, mode: Mode, density: float) -> bool:
+        """Whether it would rather have sparse rows of this density as they are."""
+        return False
 
-    def __call__(self, x: Any, *others: np.ndarray) -> Any: ...
+    def plan_training(self, examples: Examples, size: int, steps: int) -> None:
+        """Hear that `steps` batches of `size` are coming, with no callback between them."""
 
-    def each(self, batches: Iterable[Any], last: int | None = None) -> Sequence[Any]:
-        """Outside training, the result of each batch, or of the `last` few."""
+    def run(self, mode: Mode, batch: Batch) -> Any:
+        """The batch's outputs, or the scores of all batches since `trainer.start_scores`."""
+        options = {} if mode == "predict" else {"return_dict": True}
+        with locked(self.layers), _uninterrupted():
+            return getattr(self.trainer, f"{mode}_on_batch")(*batch, **options)
 
-    def finish(self) -> None: ...
+    def run_each(self, mode: Mode, batches: Iterable[Batch]) -> Iterator[Any]:
+        """Outside training."""
+        return (self.run(mode, batch) for batch in batches)
 
-
-class _StockStep:
-    sparse_below = 0.0
-
-    def __init__(self, runner: Runner, step: str) -> None:
-        options = {} if step == "predict" else {"return_dict": True}
-        self._run = functools.partial(getattr(runner, f"{step}_on_batch"), **options)
-
-    def __call__(self, x: Any, *others: np.ndarray) -> Any:
-        return self._run(x, *others)
-
-    def each(self, batches: Iterable[Any], last: int | None = None) -> Sequence[Any]:
-        return deque(itertools.starmap(self._run, batches), last)
-
-    def finish(self) -> None:
-        """Keras puts nothing off."""
+    def train(
+        self, examples: Examples, batching: Batching, batches: Iterable[np.ndarray]
+    ) -> Generator[tuple[int, Logs]]:
+        """Yield each number of steps taken, with the scores. Weights may lag until the generator ends."""
+        for rows in batches:
+            yield 1, self.run("train", examples.batch(rows, batching.array))
 
 
-def make_step(runner: Runner, step: str) -> Step:
-    """`step` is "train", "test" or "predict"."""
-    if not ON_TENSORFLOW or runner.run_eagerly:
-        return _StockStep(runner, step)
-    from pykeras3r._keras.accelerate.tracing import TracedStep
+def plain_logs(logs: Logs) -> Logs:
+    return {name: np.asarray(value).tolist() for name, value in sorted(logs.items())}
 
-    return TracedStep(runner, step)
+
+@contextlib.contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Hold Ctrl-C back until the step is over: during one, JAX has given the weights away."""
+    handler = signal.getsignal(signal.SIGINT)
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    if keras.backend.backend() == "tensorflow" or not on_main_thread or not callable(handler):
+        yield
+        return
+    held: list[Any] = []
+    signal.signal(signal.SIGINT, lambda *arguments: held.append(arguments))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    if held:
+        handler(*held[0])

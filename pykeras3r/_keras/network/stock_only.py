@@ -6,9 +6,7 @@ What passes when a layer is made passes again when its file is opened.
 from __future__ import annotations
 
 import functools
-import importlib
 import inspect
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +15,7 @@ import keras
 from pykeras3r._core import limits
 from pykeras3r._core.checks import describe
 from pykeras3r._core.errors import InputError
+from pykeras3r._core.warning_filters import filtered
 
 # Layers are known by Keras's own folders. Those left out run code or open paths, or work on images and sound.
 _LAYER_FOLDERS = {
@@ -41,19 +40,21 @@ _OTHER_CLASSES = {
     ("keras.src.ops.core", "Cast"),
     ("keras.src.ops.core", "StopGradient"),
 }
+_OPERATION_MODULES = ("keras.src.ops.math", "keras.src.ops.nn", "keras.src.ops.numpy")  # as files name them
 _FUNCTION_MODULES = ("builtins", "keras.activations", "keras.losses", "keras.metrics", "keras.ops")
 _PLAIN_VALUES = ("__ellipsis__", "__keras_tensor__", "__slice__", "__tuple__")
 _ARRAYS = ("__numpy__", "__tensor__")
 _NUMBER_TYPES = ("bool", "int", "uint", "float", "bfloat")
 # Keras looks other plain names up in its own tables at once, and these only when they are first used.
 _NAMED_LATE = {"loss": keras.losses, "metrics": keras.metrics, "weighted_metrics": keras.metrics}
+_LAMBDA_WARNING = "The object being serialized includes a `lambda`"  # which is refused in our own words
 _LARGEST = {"num_classes": limits.CLASSES, "num_thresholds": 100_000}  # these size lists, and not weights
 
 
 def check_savable(value: Any, what: str, example: str) -> None:
     """Refuse, before any training, what a model file could not hold."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with filtered("ignore", _LAMBDA_WARNING):
             part = next(foreign_parts(keras.saving.serialize_keras_object(value)), None)
     except (TypeError, ValueError, NotImplementedError, OSError):
         part = type(value).__name__
@@ -65,7 +66,7 @@ def check_savable(value: Any, what: str, example: str) -> None:
 
 
 def check_compilation(keras_model: Any) -> None:
-    with warnings.catch_warnings(action="ignore"):
+    with filtered("ignore", _LAMBDA_WARNING):
         compilation = keras_model.get_compile_config()
     check_savable(compilation, "The model's compilation", 'compile(model, optimizer="adam")')
 
@@ -140,12 +141,12 @@ def _has_symbol(value: Any) -> bool:
 def _classes() -> set[tuple[str, str]]:
     """Each known class, by the module and the name that a file gives it."""
     modules = [getattr(keras, family) for family in _FAMILIES] + [keras.optimizers.schedules]
-    operations = [importlib.import_module(f"keras.src.ops.{name}") for name in ("math", "nn", "numpy")]
-    known = {
-        (module.__name__, name)
-        for module in modules + operations
-        for name, kind in inspect.getmembers(module, inspect.isclass)
-        if module in modules or issubclass(kind, keras.Operation)
+    known = {(m.__name__, name) for m in modules for name, _ in inspect.getmembers(m, inspect.isclass)}
+    operations = keras.Operation.__subclasses__()
+    for kind in operations:  # the list grows
+        operations += kind.__subclasses__()
+    known |= {
+        (kind.__module__, kind.__name__) for kind in operations if kind.__module__ in _OPERATION_MODULES
     }
     for name, kind in inspect.getmembers(keras.layers, inspect.isclass):
         folder = kind.__module__.removeprefix("keras.src.layers.").partition(".")[0]

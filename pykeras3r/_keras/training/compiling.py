@@ -8,7 +8,8 @@ from typing import Any
 import keras
 
 from pykeras3r._core.checks import invalid
-from pykeras3r._keras.network.keras_network import KerasNetwork, loss_facts
+from pykeras3r._keras.keras_network import KerasNetwork
+from pykeras3r._keras.network.heads import loss_facts
 from pykeras3r._keras.network.stock_only import check_savable
 
 _EXAMPLES = {"optimizer": "adam", "loss": "binary_crossentropy", "metrics": "accuracy"}
@@ -38,4 +39,4 @@ def compile_network(network: KerasNetwork, arguments: dict[str, Any]) -> None:
     name, from_logits = loss_facts(loss)
     dataclasses.replace(head, loss=name, from_logits=from_logits).check()
     network.keras_model.compile(**arguments | {"loss": loss})
-    network.may_compile = arguments.get("jit_compile") is not False
+    network.may_jit_compile = arguments.get("jit_compile") is not False

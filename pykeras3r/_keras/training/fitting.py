@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from pykeras3r._data.labels import Labels
+from pykeras3r._keras.keras_network import KerasNetwork
 from pykeras3r._keras.network.examples import Examples
-from pykeras3r._keras.network.keras_network import KerasNetwork
 from pykeras3r._keras.training.given_weights import remember_start
 from pykeras3r._keras.training.loop import DEFAULT_BATCH_SIZE, Training
 from pykeras3r._keras.training.reading import read_examples

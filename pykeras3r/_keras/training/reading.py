@@ -6,7 +6,6 @@ import numpy as np
 
 from pykeras3r._core.checks import row_numbers
 from pykeras3r._core.errors import ArgumentError, InputError
-from pykeras3r._core.memory import release_unused
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.labelled import check_present
 from pykeras3r._data.labels import Labels
@@ -33,7 +32,6 @@ def read_examples(model: Model, dataset: Dataset, argument: str) -> Examples:
             weights.append(rows.weights)
             lengths.add(encoded.length)
         missing.append(rows.missing)
-        release_unused()
     check_present(np.concatenate(missing), argument)
     y, head, one_hot = concatenate_columns(labels), model.predictor.head, 0
     if isinstance(y, Labels):

@@ -1,6 +1,6 @@
 """Adam or RMSprop on an embedding, which is most of a text model.
 
-Every row moves at every step, but one that no batch uses only coasts on its moments. So it can take the steps
+Every row moves at every step, but one that no batch uses only follows its momentum. So it can take the steps
 that it missed later, all at once, just before it is read.
 """
 
@@ -10,28 +10,25 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
+import keras
 import numpy as np
 import tensorflow as tf
 from numba import float32
 
 from pykeras3r._core.jit import float_kernel
 from pykeras3r._keras.accelerate import optimizers
-from pykeras3r._keras.accelerate.lookups import embeddings
 
 _MOST_STEPS = 1024  # that a row may lag behind
 _NEGLIGIBLE = float32(1e-30)  # a mean that decays further turns subnormal, which is slow to compute with
 _AT_REST = 1e-8  # the share of its speed below which a row has stopped, in float32
 
 
-class LateRows:
+class LazyUpdates:
     """The updates of the optimizer's variable number `index`, made in place."""
 
-    def __init__(self, network: Any, optimizer: Any, index: int) -> None:
+    def __init__(self, optimizer: keras.Optimizer, index: int) -> None:
         self._weights, *self._moments = optimizers.state(optimizer, index)
         self._settings = tuple(map(np.float32, optimizers.settings(optimizer)))
-        self._may_lag = not optimizer.weight_decay and any(
-            layer.weights[0].value is self._weights for layer in embeddings(network)
-        )
         self._rates, self._steps = np.zeros(_MOST_STEPS, np.float32), 0
         self._taken = np.zeros(self._weights.shape[0], np.int32)  # how many of the steps, by row
         self._gradient: Sequence[Any] = ()  # of the last step, until it is applied
@@ -46,10 +43,8 @@ class LateRows:
         """Bring up to date the rows that a batch of `ids` reads, or else all of the variables."""
         if not self._steps:
             return
-        is_partial = ids is not None and self._may_lag and self._steps < _MOST_STEPS
-        rows = (
-            np.ravel(ids) if ids is not None and is_partial else np.arange(len(self._taken), dtype=np.int32)
-        )
+        is_partial = ids is not None and self._steps < _MOST_STEPS
+        rows = np.ravel(np.asarray(ids)) if is_partial else np.arange(len(self._taken), dtype=np.int32)
         self._held = self._held or [_own_buffer(variable) for variable in self._moments]
         weights = _own_buffer(self._weights)
         arrays = [tensor._numpy() for tensor in (weights, *self._held)]
@@ -57,8 +52,8 @@ class LateRows:
         state = *[*arrays, np.zeros_like(arrays[0][:1])][:3], self._taken
         gradient, self._gradient = self._gradient, ()
         if gradient:
-            _step_rows(state, self._rates[: self._steps], self._settings, *gradient)
-        _coast_rows(state, self._rates[: self._steps], self._settings, rows)
+            _gradient_step(state, self._rates[: self._steps], self._settings, *gradient)
+        _momentum_steps(state, self._rates[: self._steps], self._settings, rows)
         _put_back(self._weights, weights)
         if not is_partial:
             for variable, buffer in zip(self._moments, self._held, strict=True):
@@ -84,7 +79,7 @@ def _empty_slice(columns: int) -> tuple[Any, ...]:
 
 
 @float_kernel
-def _coast_rows(state: Any, rates: np.ndarray, settings: Any, rows: np.ndarray) -> None:
+def _momentum_steps(state: Any, rates: np.ndarray, settings: Any, rows: np.ndarray) -> None:
     """The steps with a gradient of zero, up to the last of `rates`."""
     (weights, squares, means, taken), (beta_1, beta_2, _, epsilon) = state, settings
     roots, root_beta_2 = np.empty(weights.shape[1], np.float32), np.sqrt(np.float64(beta_2))
@@ -112,7 +107,7 @@ def _coast_rows(state: Any, rates: np.ndarray, settings: Any, rows: np.ndarray) 
 
 
 @float_kernel
-def _step_rows(state: Any, rates: np.ndarray, settings: Any, ids: np.ndarray, parts: np.ndarray) -> None:
+def _gradient_step(state: Any, rates: np.ndarray, settings: Any, ids: np.ndarray, parts: np.ndarray) -> None:
     """The last step, for the rows that have a gradient: the sum of their `parts`."""
     (weights, squares, means, taken), (beta_1, beta_2, under_root, epsilon) = state, settings
     slots, rows, used = np.full(len(weights), -1, np.int32), np.empty(len(ids), np.int32), 0

@@ -1,0 +1,106 @@
+"""A stock Keras network, as a model uses it."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections import deque
+from typing import Any
+
+import keras
+import numpy as np
+
+from pykeras3r._core.errors import InputError
+from pykeras3r._core.ragged import Ragged
+from pykeras3r._data.rows import density
+from pykeras3r._keras.backend import check_process
+from pykeras3r._keras.network.batches import Batching
+from pykeras3r._keras.network.examples import Examples
+from pykeras3r._keras.network.graph import operations, walk
+from pykeras3r._keras.network.heads import read_head
+from pykeras3r._keras.network.padding import read_padding
+from pykeras3r._keras.network.runner import Batch, Logs, Mode, Runner, plain_logs
+from pykeras3r._keras.runners import Runners
+from pykeras3r._model.head import Head
+
+
+class KerasNetwork:
+    def __init__(self, keras_model: keras.Model) -> None:
+        check_process()
+        if len(keras_model.inputs) != 1 or len(keras_model.outputs) != 1:
+            raise InputError(
+                f"A model needs one input and one output. Received {len(keras_model.inputs)} and "
+                f"{len(keras_model.outputs)}. Join branches with layer_concatenate()."
+            )
+        self.keras_model = keras_model
+        self.layers = operations(keras_model)
+        self.input_shape: tuple[int | None, ...] = tuple(keras_model.inputs[0].shape[1:])
+        sizes = [layer.input_dim for layer in self.layers if isinstance(layer, keras.layers.Embedding)]
+        self.id_limit: int | None = min(sizes, default=None)
+        self.padding = read_padding(keras_model)
+        self.runners = Runners(keras_model)
+        self.may_jit_compile = True  # Keras turns "auto" into False on a CPU, and forgets which it was given
+        self._scoring = threading.Lock()  # the metrics add up one evaluation at a time
+
+    @property
+    def is_compiled(self) -> bool:
+        return bool(self.keras_model.compiled and self.keras_model.loss)
+
+    @property
+    def head(self) -> Head:
+        loss = self.keras_model.loss if self.is_compiled else None
+        return read_head(self.layers, self.keras_model.outputs[0].shape[-1], loss)
+
+    def batching(self, length: int | None, keeps_sparse: bool = False) -> Batching:
+        if self.padding and self.padding.blocker and not length:
+            raise InputError(
+                f"The layer {self.padding.blocker!r} sees the padding, so a text's answer would depend on "
+                "the longest text in its batch. Fix the length with `output_sequence_length` or "
+                "pad_sequences(), or pass `mask_zero=True` to the embedding if the layer takes a mask."
+            )
+        return Batching(self.padding, length, math.prod(size or 1 for size in self.input_shape), keeps_sparse)
+
+    def batching_of(self, examples: Examples, runner: Runner, mode: Mode) -> Batching:
+        batching = self.batching(examples.length, runner.takes_sparse(mode, examples.store.density))
+        return batching.for_loss(examples.lengths, training=mode == "train")
+
+    def outputs(self, features: Any, length: int | None, batch_size: int | None = None) -> np.ndarray:
+        runner = self.runners.for_outputs()
+        batching = self.batching(length, runner.takes_sparse("predict", density(features)))
+        lengths = features.lengths if isinstance(features, Ragged) else np.zeros(features.shape[0], int)
+        if len(lengths) == 1:  # one text is all overhead, so it skips the sorting
+            return np.array(runner.run("predict", (batching.array(features),)), np.float32)
+        outputs = np.empty((len(lengths), *self.keras_model.outputs[0].shape[1:]), np.float32)
+
+        def batch(rows: np.ndarray) -> Batch:
+            if keras.backend.backend() == "jax":  # few shapes to compile
+                rows = np.resize(rows, 1 << (len(rows) - 1).bit_length())
+            return (batching.array(features[rows]),)
+
+        groups = list(batching.for_inference(lengths, batch_size))
+        for rows, found in zip(groups, runner.run_each("predict", map(batch, groups)), strict=True):
+            outputs[rows] = np.asarray(found)[: len(rows)]
+        return outputs
+
+    def scores(self, examples: Examples, batch_size: int | None = None) -> Logs:
+        runner = self.runners.for_scores("test", self.head, examples.multi_label)
+        batching = self.batching_of(examples, runner, "test")
+        groups = batching.for_inference(examples.lengths, batch_size)
+        batches = (examples.batch(rows, batching.array) for rows in groups)
+        with self._scoring:
+            runner.trainer.start_scores()
+            return plain_logs(deque(runner.run_each("test", batches), maxlen=1).pop())
+
+    def layer_rows(self) -> list[tuple[str, str, tuple[int | None, ...], int]]:
+        """Each layer's name, type, output shape and number of weights."""
+        rows = {}
+
+        def visit(layer: keras.Operation, *args: Any, **kwargs: Any) -> Any:
+            output = layer.compute_output_spec(*args, **kwargs)
+            if isinstance(layer, keras.Layer):
+                shape = keras.tree.flatten(output)[0].shape
+                rows[layer] = (layer.name, type(layer).__name__, tuple(shape), layer.count_params())
+            return output
+
+        walk(self.keras_model, visit, self.keras_model.inputs[0])
+        return list(rows.values())
