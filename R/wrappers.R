@@ -3,11 +3,11 @@
 python_versions <- ">=3.11"
 
 python_requirements <- c(
-  "charset-normalizer>=3.4", "h5py>=3.11", "keras>=3.16,<4", "matplotlib>=3.9",
-  "numba>=0.61", "numpy>=2.0", "openpyxl>=3.1", "pandas>=2.2", "platformdirs>=4",
-  "pyarrow>=21", "pyreadstat>=1.3.9", "rdata>=1.1", "rich>=14", "scikit-learn>=1.6",
-  "scipy>=1.13", "sentencepiece>=0.2.1", "tensorflow>=2.20", "threadpoolctl>=3.5",
-  "typer>=0.35"
+  "charset-normalizer>=3.4", "h5py>=3.11", "joblib>=1.4", "keras>=3.16,<4",
+  "matplotlib>=3.9", "numba>=0.61", "numpy>=2.0", "openpyxl>=3.1", "pandas>=2.2",
+  "platformdirs>=4", "pyarrow>=21", "pyreadstat>=1.3.9", "rdata>=1.1", "rich>=14",
+  "scikit-learn>=1.6", "scipy>=1.13", "sentencepiece>=0.2.1", "tensorflow>=2.20",
+  "threadpoolctl>=3.5", "typer>=0.35"
 )
 
 adapt <- function(object, data, ..., batch_size = NULL, steps = NULL) {

@@ -15,7 +15,7 @@ callback_backup_and_restore(
 \arguments{
 \item{backup_dir}{A folder of its own for the backup.}
 \item{save_freq}{\code{"epoch"}, or a number of steps.}
-\item{double_checkpoint}{Whether to keep the backup before the last as well.}
+\item{double_checkpoint}{Accepted and ignored: a backup is kept until the next one is whole.}
 \item{delete_checkpoint}{Whether to delete the backup when training ends.}
 }
 \value{

@@ -60,7 +60,7 @@ GLOSSARY = {
     "delete_checkpoint": "Whether to delete the backup when training ends.",
     "depth_multiplier": "The filters for each feature.",
     "dilation_rate": "The distance between the positions that a filter reads.",
-    "double_checkpoint": "Whether to keep the backup before the last as well.",
+    "double_checkpoint": "Accepted and ignored: a backup is kept until the next one is whole.",
     "dropout": "The share of inputs, or of attention scores, to zero during training.",
     "ema_momentum": "The decay of the weights' running average.",
     "ema_overwrite_frequency": "After how many steps the weights take their running average.",
