@@ -15,6 +15,7 @@ from pykeras3r._data.memory import as_dataset
 from pykeras3r._data.splits import hold_out, strata_of
 from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._model.answers import Answers
+from pykeras3r._model.f1 import Counts
 from pykeras3r._model.model import Model
 from pykeras3r._model.recipe import Trainable
 from pykeras3r._model.text_model import TextModel
@@ -86,8 +87,9 @@ def score(
     losses = -np.log(np.maximum(chance_of(given, probabilities), _TINY)).mean(1, dtype=float)
     scores = {"accuracy": np.mean(given.codes == predicted.codes)}
     if given.multi_label:
-        hits, sizes = (given.codes & predicted.codes).sum(0), given.counts() + predicted.counts()
-        scores["f1_macro"] = np.sum(2 * hits / np.maximum(sizes, 1)) / max(np.count_nonzero(sizes), 1)
-        scores["f1_micro"] = 2 * hits.sum() / max(sizes.sum(), 1)
+        counts = Counts.of(given, predicted)
+        f1 = counts.scores()["f1"]
+        scores["f1_macro"] = np.nansum(f1) / max(np.isfinite(f1).sum(), 1)
+        scores["f1_micro"] = np.nan_to_num(counts.total().scores()["f1"])
     scores["loss"] = np.mean(losses if weights is None else losses * weights)
     return {name: float(value) for name, value in scores.items()}

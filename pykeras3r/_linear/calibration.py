@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
+from pykeras3r._model.f1 import Counts
 from pykeras3r._model.head import activate
 
 # Priors, which decide where few texts were held out.
@@ -64,6 +65,6 @@ def label_thresholds(chances: np.ndarray, targets: np.ndarray) -> np.ndarray:
     for label in np.flatnonzero(targets.any(0)):
         own, given = chances[:, label], targets[:, label]
         said, hits = (len(part) - np.sort(part).searchsorted(cuts) for part in (own, own[given]))
-        f1 = 2 * hits / (said + given.sum())
+        f1 = Counts(hits, said, given.sum()).scores()["f1"]
         middles[label] = _CUT_LOGITS[f1 >= _NEARLY * f1.max()].mean()
     return activate(middles, "sigmoid")

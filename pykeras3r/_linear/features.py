@@ -85,6 +85,10 @@ class NgramFeatures(Pickled):
         columns, known = self.columns(column)
         return Encoded(self.rows(columns), known)
 
+    def unknown_tokens(self, texts: Texts) -> Ragged:
+        words = words_and_marks(texts)
+        return Ragged(self.tables[WORDS].ids(words)["x"] < 0, words.offsets)
+
     def rows(self, columns: Ragged) -> csr_matrix:
         from scipy.sparse import csr_matrix
 

@@ -9,9 +9,12 @@ import numpy as np
 
 from pykeras3r._core.encoded import Encoded, Space
 from pykeras3r._core.pickling import State
+from pykeras3r._core.ragged import Ragged
+from pykeras3r._core.texts import Texts
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.rows import Column
 from pykeras3r._model.head import Head
+from pykeras3r._text.sequences import BagOfWords
 from pykeras3r._text.vectorizer import Vectorizer
 
 # The members that stock Keras reads.
@@ -88,7 +91,25 @@ class HasVocabulary(Encoder, Protocol):
 class LearnsLength(Protocol):
     """An encoder of ids that keeps the length which it was first trained on."""
 
+    @property
+    def length(self) -> int | None: ...
+
     def with_length(self, length: int | None) -> Encoder: ...
+
+
+@runtime_checkable
+class CountsIds(Protocol):
+    """An encoder whose ids may be counted in a bag before the predictor gets them."""
+
+    @property
+    def bag(self) -> BagOfWords | None: ...
+
+
+@runtime_checkable
+class KnowsTokens(Protocol):
+    """What can say, for each token of each text, whether it has learned it."""
+
+    def unknown_tokens(self, texts: Texts) -> Ragged: ...
 
 
 @runtime_checkable
@@ -96,3 +117,7 @@ class HasNetwork(Protocol):
     """A predictor that is a live Keras model."""
 
     keras_model: Any
+
+
+def bag_of(encoder: Encoder) -> BagOfWords | None:
+    return encoder.bag if isinstance(encoder, CountsIds) else None

@@ -9,7 +9,7 @@ from pykeras3r._core.console import printable, show
 from pykeras3r._keras.predictor import keras_model_of
 from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._model.encoders import TokenEncoder
-from pykeras3r._model.protocols import HasVocabulary
+from pykeras3r._model.protocols import HasVocabulary, bag_of
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import verb
 
@@ -56,7 +56,7 @@ def summary_text(model: TextModel) -> str:
     if isinstance(encoder, HasVocabulary):
         name, space = encoder.vectorizer.options.name, TokenEncoder(encoder.vectorizer).space
         table.append((printable(name or "text_vectorization"), "Vectorizer", str((None, *space.shape)), "0"))
-    if getattr(encoder, "bag", None):
+    if bag_of(encoder):
         table.append(("bag_of_words", "BagOfWords", str((None, *encoder.space.shape)), "0"))
     table += [(printable(name), kind, str(shape), f"{weights:,}") for name, kind, shape, weights in rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from pykeras3r._data.labels import Labels
 from pykeras3r._data.memory import as_dataset
 from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._model.answers import Answers
+from pykeras3r._model.f1 import Counts
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import verb
 
@@ -49,10 +50,10 @@ def confusion_matrix(
     size = len(model.classes)
     limits.check_dense(size, size, 8, "Use classification_report().")
     truth, predicted = _truth_and_answers(model, x, y)
-    counts = np.bincount(truth.codes.astype(np.int64) * size + predicted, minlength=size * size)
-    cells = counts.reshape(size, size)
+    counts = np.bincount(truth.codes.astype(np.int64) * size + predicted.codes, minlength=size * size)
+    cells: np.ndarray = counts.reshape(size, size)
     if normalize:
-        cells = _ratio(cells, cells.sum(1, keepdims=True), np.nan)
+        cells = cells / np.where(cells.any(1), cells.sum(1), np.nan)[:, None]
     axes = pd.Index(truth.names, name="label"), pd.Index(truth.names, name="predicted")
     return as_report(pd.DataFrame(cells, *axes, copy=False), "confusion_matrix", normalize=normalize)
 
@@ -76,25 +77,12 @@ def classification_report(object: TextModel, x: Data, y: Targets = None) -> pd.D
     from pykeras3r._assess.reports.report import as_report
 
     truth, answers = _truth_and_answers(as_model(object), x, y)
-    support, predicted = truth.counts(), Labels(answers, truth.names).counts()
-    right = (truth.codes & answers).sum(0) if truth.multi_label else truth[truth.codes == answers].counts()
-    undefined = np.where(support + predicted, 0, np.nan)
-    columns = {
-        "label": list(truth.names),
-        "precision": _ratio(right, predicted, undefined),
-        "recall": _ratio(right, support, undefined),
-        "f1": _ratio(2 * right, support + predicted, undefined),
-        "support": support,
-        "predicted": predicted,
-    }
-    return as_report(pd.DataFrame(columns), "classification_report", class_count=len(truth.names))
+    counts = Counts.of(truth, answers)
+    columns = {"label": list(truth.names), **counts.scores()}
+    frame = pd.DataFrame(columns | {"support": counts.support, "predicted": counts.predicted})
+    return as_report(frame, "classification_report", class_count=len(truth.names))
 
 
-def _truth_and_answers(model: TextModel, x: Any, y: Any) -> tuple[Labels, np.ndarray]:
-    """The true labels and the model's, both as positions in its classes."""
+def _truth_and_answers(model: TextModel, x: Data, y: Targets) -> tuple[Labels, Labels]:
     answers = Answers.of(model.core_for(dataset := as_dataset(x, y)), dataset, "x")
-    return answers.given, answers.decisions.labels.codes
-
-
-def _ratio(part: np.ndarray, whole: np.ndarray, otherwise: Any) -> np.ndarray:
-    return np.where(whole > 0, part / np.maximum(whole, 1), otherwise)
+    return answers.given, answers.decisions.labels

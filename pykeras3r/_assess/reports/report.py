@@ -14,6 +14,7 @@ from pykeras3r._core.checks import describe
 from pykeras3r._core.console import printable, printed
 from pykeras3r._core.errors import InputTypeError
 from pykeras3r._core.pickling import Pickled, State
+from pykeras3r._model.f1 import Counts
 
 _NAME_LENGTH = 48
 _LINE_WIDTH = 100
@@ -151,11 +152,11 @@ def _commonest_confusions(matrix: pd.DataFrame) -> tuple[pd.DataFrame, list[str]
 
 def _averages(report: pd.DataFrame) -> list[str]:
     scores, support = report[["precision", "recall", "f1"]].astype(float), report["support"]
-    right, totals = (scores["recall"] * support).sum(), report[["predicted", "support"]].sum().tolist()
+    counts = Counts(scores["recall"] * support, report["predicted"], support)
     averages = {
         "macro": scores.mean(),
         "weighted": scores.mul(support, axis=0).sum() / max(support.sum(), 1),
-        "micro": [right / (total or 1) for total in (*totals, sum(totals) / 2)],
+        "micro": map(np.nan_to_num, counts.total().scores().values()),
     }
     line = "{:>8} average: precision {:.3f}, recall {:.3f}, f1 {:.3f}"
     return ["", *(line.format(name, *values) for name, values in averages.items())]

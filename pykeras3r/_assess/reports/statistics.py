@@ -23,6 +23,7 @@ from pykeras3r._data.labels import Labels
 from pykeras3r._data.memory import DATASET, as_dataset, is_columns, tensor_slices_dataset, text_dataset
 from pykeras3r._data.rows import Rows, concatenate_columns, is_sparse
 from pykeras3r._keras.subject import MODEL, as_model
+from pykeras3r._model.protocols import KnowsTokens
 from pykeras3r._pipe import Subject, verb
 from pykeras3r._text.vectorization import text_vectorization
 from pykeras3r._text.vectorizer import Vectorizer
@@ -97,12 +98,13 @@ def _as_corpus(x: Any, y: Any, text: Any, label: Any) -> Dataset:
     return as_dataset(x, y)
 
 
-def _as_vectorizer(value: Any) -> Any:
-    if value is None or isinstance(value, Vectorizer):
-        return value
-    if not MODEL.accepts(value) or as_model(value).vectorizer is None:
+def _as_vectorizer(value: object) -> Vectorizer | KnowsTokens | None:
+    found = as_model(value).vectorizer if MODEL.accepts(value) else value
+    if isinstance(found, Vectorizer | KnowsTokens):
+        return found
+    if value is not None:
         raise invalid("vectorizer", "a vectorizer, or a model that has one", value)
-    return as_model(value).vectorizer
+    return None
 
 
 def _measure(dataset: Dataset, vectorizer: Any, unknown_id: int | None) -> tuple[pd.DataFrame, Labels | None]:
@@ -147,19 +149,15 @@ def _count_tokens(rows: Rows, vectorizer: Any, unknown_id: int | None) -> pd.Dat
     return pd.DataFrame(_count_in_ids(ids if unknown_id == 0 else ids.keep(ids.values != 0), unknown_id))
 
 
-def _count_in_texts(vectorizer: Any, texts: Texts) -> dict[str, np.ndarray]:
-    from pykeras3r._linear.features import WORDS
-    from pykeras3r._linear.units import words_and_marks
+def _count_in_texts(reader: Vectorizer | KnowsTokens, texts: Texts) -> dict[str, np.ndarray]:
     from pykeras3r._text.splitting import split
-    from pykeras3r._text.tables import ABSENT
     from pykeras3r._text.vocabulary import UNKNOWN_ID
 
-    if not isinstance(vectorizer, Vectorizer):  # the features of text_classifier()
-        words = words_and_marks(texts)
-        return _count_in_ids(Ragged(vectorizer.tables[WORDS].ids(words)["x"], words.offsets), ABSENT)
-    if vectorizer.is_adapted or vectorizer.options.split == "subword":
-        return _count_in_ids(vectorizer.vocabulary.encode(vectorizer.clean(texts)), UNKNOWN_ID)
-    tokens = split(vectorizer.clean(texts), vectorizer.options.split, vectorizer.options.unicode)
+    if isinstance(reader, KnowsTokens):
+        return _count_in_ids(reader.unknown_tokens(texts), True)
+    if reader.is_adapted or reader.options.split == "subword":
+        return _count_in_ids(reader.vocabulary.encode(reader.clean(texts)), UNKNOWN_ID)
+    tokens = split(reader.clean(texts), reader.options.split, reader.options.unicode)
     return {"tokens": np.diff(tokens.offsets)}
 
 

@@ -88,8 +88,8 @@ def build_model(outputs: Symbol, name: str | None) -> Model:
     if not (inner := outputs.inner):
         return Model({TEXT: encoder}, predictor)
     # The outputs are those of the inner model, and so is what it has learned about its ids and classes.
-    if isinstance(encoder, LearnsLength) and inner.trained:
-        encoder = encoder.with_length(getattr(inner.encoder, "length", None))
+    if isinstance(encoder, LearnsLength) and isinstance(inner.encoder, LearnsLength) and inner.trained:
+        encoder = encoder.with_length(inner.encoder.length)
     return Model(dict.fromkeys(inner.inputs, encoder), predictor, inner.task, inner.trained)
 
 

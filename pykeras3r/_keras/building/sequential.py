@@ -10,7 +10,7 @@ from pykeras3r._data.dataset import Dataset
 from pykeras3r._keras.building.functional import build_model, keras_input
 from pykeras3r._keras.building.symbols import KerasLayer, Symbol, as_layer
 from pykeras3r._model.model import Model
-from pykeras3r._model.protocols import Encoder
+from pykeras3r._model.protocols import Encoder, bag_of
 from pykeras3r._model.recipe import trainable
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import Chain, Step, Symbolic
@@ -73,13 +73,11 @@ class SequentialModel(TextModel, Symbolic):
         if self.vectorizer and not (self._inputs and self._inputs.tensor is None):
             return keras_input(dtype="string")
         first = self._layers[0] if self._layers and self._inputs is None else None
-        if isinstance(first, BagOfWords) or hasattr(
-            getattr(first, "keras_layer", None), "embeddings_initializer"
-        ):
+        if isinstance(first, BagOfWords) or (isinstance(first, KerasLayer) and first.is_embedding):
             return keras_input((None,), dtype="int32")
         if isinstance(first, TextModel):
             encoder = first.core.encoder
-            return keras_input((None,) if getattr(encoder, "bag", None) else encoder.space.shape)
+            return keras_input((None,) if bag_of(encoder) else encoder.space.shape)
         return self._inputs
 
 

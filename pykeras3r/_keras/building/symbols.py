@@ -14,7 +14,7 @@ from pykeras3r._keras.predictor import keras_model_of
 from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._model.encoders import IdEncoder, TokenEncoder
 from pykeras3r._model.model import Model
-from pykeras3r._model.protocols import Encoder, HasVocabulary
+from pykeras3r._model.protocols import Encoder, HasVocabulary, bag_of
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import Layer, Step, Symbolic
 from pykeras3r._text.cleaning import Cleaning
@@ -33,6 +33,10 @@ class KerasLayer(Layer, Pickled):
                 raise invalid(name, "false, since a layer gives each text one answer of its own", True)
         self.keras_layer = keras_layer
         self.mask_zero = getattr(keras_layer, "mask_zero", False) or mask_zero
+
+    @property
+    def is_embedding(self) -> bool:
+        return isinstance(self.keras_layer, load_keras().layers.Embedding)
 
     def compute(self, values: Any, /, *others: Any, **arguments: Any) -> Any:
         ops = load_keras().ops
@@ -84,8 +88,7 @@ class Symbol(Symbolic):
             return self._then_model(layer.core)
         if isinstance(layer, KerasLayer):
             called = self._call(layer.keras_layer, *inputs, **arguments)
-            is_embedding = isinstance(layer.keras_layer, load_keras().layers.Embedding)
-            added = {layer.keras_layer: layer.mask_zero} if is_embedding else {}
+            added = {layer.keras_layer: layer.mask_zero} if layer.is_embedding else {}
             return replace(called, embeddings={**called.embeddings, **added})
         return (
             self._then_bag(layer) if isinstance(layer, BagOfWords) else self._then_texts(TokenEncoder(layer))
@@ -121,7 +124,7 @@ class Symbol(Symbolic):
         if model.encoder.takes_texts:
             symbol = self._then_texts(model.encoder)
         else:
-            symbol = self._then_bag(bag) if (bag := getattr(model.encoder, "bag", None)) else self
+            symbol = self._then_bag(bag) if (bag := bag_of(model.encoder)) else self
         if model.trained and isinstance(symbol.encoder, HasVocabulary):
             symbol.encoder.vectorizer.frozen = symbol.encoder.vectorizer.is_adapted
         return replace(symbol._call(keras_model_of(model.predictor), symbol), inner=model)
