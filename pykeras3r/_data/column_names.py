@@ -5,19 +5,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-
-def _words(listed: str) -> set[str]:
-    return set(listed.split())
-
-
-TEXT_NAMES = _words(
+TEXT_NAMES = set(
     "text texts review reviews message sentence content body comment comments tweet document utterance "
-    "description question query post phrase feedback sms abstract headline texte texto 文本 内容 评论"
+    "description question query post phrase feedback sms abstract headline texte texto 文本 内容 评论".split()
 )
-LABEL_NAMES = _words(
+LABEL_NAMES = set(
     "label labels class classes category categories sentiment target intent topic topics tag tags "
     "emotion emotions polarity y cats choices annotations kategorie klasse catégorie categoría "
-    "etiqueta 标签 类别"
+    "etiqueta 标签 类别".split()
 )
 OTHER_NAMES = {"title", "subject", "name", "date", "rating", "score", "author", "v1", "v2", "x1", "x2"}
 ID_NAME = re.compile(r"(^|[ _.-])(id|idx|index|uuid|guid|key)$|^unnamed: \d+$|^__index_level|^\.\.\.\d+$")

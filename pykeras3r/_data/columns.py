@@ -14,18 +14,14 @@ from pykeras3r._data.column_names import is_id_name, is_prose, last_word, plain_
 Column = str | int
 Chosen = Column | Iterable[Column] | None
 Sampler = Callable[[], pa.RecordBatch]  # Some rows of a table, fetched only if the names do not tell enough.
-LabelColumn = tuple[
-    int, tuple[str, ...]
-]  # A position, and the keys that lead to the labels inside its cells.
+LabelColumn = tuple[int, tuple[str, ...]]  # A position, and the keys that lead to labels inside its cells.
 
 
 def find_column(names: Sequence[str], column: Column, argument: str, source: str) -> int:
     """Return the position of the column that `argument` names or numbers."""
     found = _named(names, column) if isinstance(column, str) else []
     if len(found) > 1:
-        raise InputError(
-            f"{source} has {len(found)} columns named {column!r}. Give `{argument}` as a position."
-        )
+        raise invalid(argument, f"a position: {source} has {len(found)} columns named {column!r}", column)
     if isinstance(column, Real) and not isinstance(column, bool) and column in range(-len(names), len(names)):
         return int(column) % len(names)
     if not found:
@@ -46,12 +42,7 @@ def as_columns(columns: Chosen) -> list[Column]:
 
 
 def choose_text(
-    names: Sequence[str],
-    sample: Sampler,
-    source: str,
-    text: Column | None,
-    learned: str = "",
-    labels: Sequence[int] = (),
+    names: Sequence[str], sample: Sampler, source: str, text: Column | None, learned: str = "", *labels: int
 ) -> int:
     """Return the column that the user names, that a model has `learned` from, or that plainly has texts."""
     if text is not None or len(names) == 1:
@@ -127,9 +118,7 @@ def _only_one(failure: str, *tiers: set[int]) -> int:
 def _cells(sample: pa.RecordBatch, position: int) -> list[str]:
     """A column's cells that are not blank, as strings."""
     try:
-        return [
-            cell for value in sample.column(position).drop_null().to_pylist() if (cell := str(value).strip())
-        ]
+        return [cell for value in sample[position].drop_null().to_pylist() if (cell := str(value).strip())]
     except (ValueError, OverflowError):  # What Python cannot hold is an error only in a column that is used.
         return []
 

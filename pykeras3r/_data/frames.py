@@ -33,7 +33,7 @@ class Frame:
     def texts(self, position: int) -> Iterator[Texts]:
         yield as_texts(self.column(position))
 
-    def pieces(self, positions: Sequence[int]) -> Iterator[Sequence[object]]:
+    def batches(self, positions: Sequence[int]) -> Iterator[Sequence[object]]:
         yield list(map(self.column, positions))
 
     def sample(self) -> pa.RecordBatch:

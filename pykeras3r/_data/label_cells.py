@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,8 @@ FLAGS = TRUTHS | {"yes": True, "no": False, "y": True, "n": False, "x": True}
 # Where annotation tools keep labels
 KEYS = ("choices", "label", "labels", "name", *sorted(LABEL_NAMES), "result.value", "value")
 
+Cells = list[Any]  # A data frame's column may hold anything.
+
 
 def strings_in(cells: Iterable[object]) -> set[str]:
     with suppress(TypeError):  # Lists cannot be hashed.
@@ -33,7 +36,7 @@ def strings_in(cells: Iterable[object]) -> set[str]:
     return {cell for cell in cells if type(cell) is str}
 
 
-def unpacked(cells: list[object], path: Sequence[str], separator: str | None) -> list[object]:
+def unpacked(cells: Cells, path: Sequence[str], separator: str | None) -> Cells:
     """Turn each list or object, real or spelled out, into a label or a tuple of labels."""
     strings = {cell: cell.strip() for cell in strings_in(cells) if cell.strip() and separator != ""}
     # "[spam]" is a name, unless some cell shows that the brackets are those of lists.
@@ -43,11 +46,9 @@ def unpacked(cells: list[object], path: Sequence[str], separator: str | None) ->
     if not (literals or path or any(issubclass(kind, (dict, *GROUPS)) for kind in set(map(type, cells)))):
         return cells
     values = [literals.get(cell, cell) if type(cell) is str else cell for cell in cells]
-    of_objects = any(
-        isinstance(item, dict) for value in values if isinstance(value, GROUPS) for item in value
-    )
     labels = [_labels_at(value, path) for value in values]
-    labels = [None if of_objects and isinstance(label, tuple) and not label else label for label in labels]
+    if any(isinstance(item, dict) for value in values if isinstance(value, GROUPS) for item in value):
+        labels = [None if label == () else label for label in labels]  # Nobody has annotated such a row.
     if path and all(map(is_absent, labels)):
         raise ArgumentError("label", f"names a path, {'.'.join(path)!r}, that no cell of its column has.")
     for row, label in enumerate(labels):
@@ -58,33 +59,25 @@ def unpacked(cells: list[object], path: Sequence[str], separator: str | None) ->
 
 
 def from_column(
-    cells: list[object],
-    levels: list[object],
-    separator: str | None,
-    has_types: bool,
-    say: Callable[[str], None],
+    cells: Cells, levels: Cells, separator: str | None, has_types: bool, say: Callable[[str], None]
 ) -> Labels | np.ndarray:
     """The labels of one column. Without `has_types`, its numbers and booleans are spelled as text."""
     if separator is None and (separator := _plain_separator(strings_in(cells))):
         say(f'Took {separator!r} to separate several labels; `label_sep=""` keeps them whole.')
     if separator:
-        split = cache(
-            lambda cell: tuple(map(str.strip, cell.split(separator))) if type(cell) is str else cell
-        )
+        split = {cell: tuple(map(str.strip, cell.split(separator))) for cell in strings_in(cells)}
         if blank := sum(map(_is_blank, cells)):
             say(f"Took an empty cell for none of the labels, in {blank:,} of {len(cells):,} rows.")
-        cells = [() if _is_blank(cell) else split(cell) for cell in cells]
+        cells = [() if _is_blank(cell) else split.get(cell, cell) for cell in cells]
     return as_labels(cells if has_types and not separator else _typed(cells), "label", separator, levels)
 
 
-def from_columns(columns: list[list[object]], names: list[str], has_types: bool) -> Labels | np.ndarray:
+def from_columns(columns: list[Cells], names: list[str], has_types: bool) -> Labels | np.ndarray:
     """The labels of several columns: one of 0s and 1s for each class, or else a label in each cell."""
     number = cache(_number)
     numbers = [[np.nan if _is_blank(cell) else number(cell) for cell in cells] for cells in columns]
     if len(set(map(unnumbered, names))) == 1 or any(None in column for column in numbers):
-        rows = [
-            _flat(cell for cell in row if not _is_blank(cell)) or None for row in zip(*columns, strict=True)
-        ]
+        rows = [_flat(filterfalse(_is_blank, row)) or None for row in zip(*columns, strict=True)]
         return as_labels(rows if has_types else _typed(rows), "label", ",")
     matrix = np.array(numbers, float).T
     matrix = matrix if (matrix == 0).any() else np.nan_to_num(matrix)  # Some mark only what applies.
@@ -93,9 +86,7 @@ def from_columns(columns: list[list[object]], names: list[str], has_types: bool)
         return as_labels(pa.table(list(matrix.T), names), "label")
     if odd.any():
         found = f"{listing(map(int, np.unique(matrix[odd])))} in {row_numbers(np.flatnonzero(odd.any(1)))}"
-        raise ArgumentError(
-            "label", f"must be columns of 0 and 1, but holds {found}. Label or drop such rows."
-        )
+        raise ArgumentError("label", f"must be columns of 0 and 1, but holds {found}. Drop such rows.")
     matrix[np.isnan(matrix).any(1)] = MISSING
     return Labels(matrix.astype(np.int8), tuple(names), ordered=True)
 
@@ -121,9 +112,7 @@ def _labels_at(value: object, path: Sequence[str]) -> object:
         return unknown or (_flat(items) if items or not (path or len(value)) else None)
     if not isinstance(value, dict):
         return None if path else value
-    if not path and all(
-        item is None or (isinstance(item, int | float) and item in (0, 1)) for item in value.values()
-    ):
+    if not path and all(np.isscalar(item) and item in (0, 1) for item in value.values() if item is not None):
         return tuple(name for name in value if value[name])
     keys = path or next((keys for key in KEYS if (keys := key.split("."))[0] in value), ())
     return _labels_at(value.get(keys[0]), keys[1:]) if keys else value
@@ -159,9 +148,7 @@ def _plain_separator(cells: set[str]) -> str | None:
 def _typed(cells: Sequence[object]) -> Sequence[object]:
     """Turn the labels into integers or booleans if every one is plainly spelled so: "007" is a name."""
     strings = list(filter(str.strip, strings_in(_flat(distinct := set(cells)))))
-    typed: dict[Any, object] = {
-        item: int(match[1]) for item in strings if (match := WHOLE_NUMBER.fullmatch(item))
-    }
+    typed: dict[Any, Any] = {item: int(m[1]) for item in strings if (m := WHOLE_NUMBER.fullmatch(item))}
     typed = typed or {item: TRUTHS[item.lower()] for item in strings if item.lower() in TRUTHS}
     if len(typed) < len(strings) or not typed:
         return cells

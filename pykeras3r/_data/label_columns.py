@@ -24,7 +24,7 @@ ERROR_VALUE = re.compile(r"#(N/A|NULL!|DIV/0!|VALUE!|REF!|NAME\?|NUM!|SPILL!|CAL
 
 
 class Columns(Protocol):
-    """A table that hands over a column a piece at a time."""
+    """A table that hands over its columns some rows at a time."""
 
     source: str
     names: list[str]
@@ -32,7 +32,7 @@ class Columns(Protocol):
 
     def sample(self) -> pa.RecordBatch: ...
     def texts(self, position: int) -> Iterator[Texts]: ...
-    def pieces(self, positions: Sequence[int]) -> Iterator[Sequence[object]]: ...
+    def batches(self, positions: Sequence[int]) -> Iterator[Sequence[object]]: ...
 
 
 def labelled_columns(
@@ -42,7 +42,7 @@ def labelled_columns(
     if not isinstance(separator, str | None):
         raise invalid("label_sep", 'a string, such as ","', separator)
     names, source, columns = table.names, table.source, find_labels(table.names, label, table.source)
-    position = choose_text(names, table.sample, source, text, labels=[at for at, _ in columns])
+    position = choose_text(names, table.sample, source, text, "", *(at for at, _ in columns))
     columns = infer_labels(names, table.sample, source, position) if label is None else columns
     if (position, ()) in columns:
         raise invalid("label", f"another column than that of the texts, {names[position]!r}", label)
@@ -68,17 +68,15 @@ def _read(table: Columns, positions: list[int]) -> tuple[list[list[object]], lis
     cells: list[list[object]] = [[] for _ in positions]
     levels: dict[object, None] = {}
     strings: dict[str, str | None] = {}  # Each is held once.
-    for piece in table.pieces(positions):
-        for held, column in zip(cells, piece, strict=True):
-            values, its_levels = values_and_levels(column, "label")
+    for batch in table.batches(positions):
+        for place, held in enumerate(cells):
+            values, its_levels = values_and_levels(batch[place], "label")
             levels |= dict.fromkeys(its_levels or ())
             for new in strings_in(values).difference(strings):
                 strings[new] = None if ERROR_VALUE.fullmatch(new) else new
                 if strings[new] is None:
                     row = len(held) + [type(value) is str and value == new for value in values].index(True)
-                    warn(
-                        f"{table.source} has the error value {new!r} in {row_numbers([row])}. It is no label."
-                    )
+                    warn(f"{table.source} has the error value {new!r} in {row_numbers([row])}: no label.")
             held += [strings[value] if type(value) is str else value for value in values]
         if len(strings) > 50 * limits.CLASSES:
             merge_names(strings)  # Refuses, before a column of texts fills the memory.
@@ -88,13 +86,10 @@ def _read(table: Columns, positions: list[int]) -> tuple[list[list[object]], lis
 def _check_odd_classes(labels: Labels, column_names: Sequence[str], source: str) -> None:
     """Name the rows whose label does not look like its fellows, as that of a total or a header does not."""
     counts, names, codes = labels.counts(), list(map(str, labels.names)), labels.codes
-    columns, is_rare = (
-        set(map(plain_name, column_names)),
-        (counts > 0) & (counts <= max(1, len(labels) // 20)),
-    )
-    odd = {
-        at for at, name in enumerate(names) if is_json(name) or (is_rare[at] and plain_name(name) in columns)
-    }
+    rare = np.flatnonzero((counts > 0) & (counts <= max(1, len(labels) // 20))).tolist()
+    columns = set(map(plain_name, column_names))
+    odd = {at for at in rare if plain_name(names[at]) in columns}
+    odd |= {at for at, name in enumerate(names) if is_json(name)}
     lone = set() if labels.multi_label else set(np.flatnonzero(counts == 1).tolist())
     at_ends = lone and lone & {codes[0], codes[-1]}
     others = [is_number(name) for at, name in enumerate(names) if counts[at] and at not in at_ends | odd]

@@ -5,6 +5,8 @@ import codecs
 from pykeras3r._core.checks import invalid
 from pykeras3r._core.errors import InputError
 
+FIX = 'Save it as UTF-8, or name its encoding, as in `encoding="gbk"`.'
+
 
 def decode(data: bytes, encoding: str | None, source: str) -> str:
     """Return `data` as text, without a byte-order mark. `source` names it in errors."""
@@ -31,10 +33,7 @@ def legacy_encoding(data: bytes, source: str) -> str:
 
     # The library judges by the share of odd characters, which one sign would decide in a very short text.
     if not from_bytes(data.ljust(40), cp_isolation=["cp1252"], threshold=0.5, preemptive_behaviour=False):
-        raise InputError(
-            f"{source} is not UTF-8, UTF-16 or Windows-1252 text. "
-            'Save it as UTF-8, or name its encoding, as in `encoding="gbk"`.'
-        )
+        raise InputError(f"{source} is not UTF-8, UTF-16 or Windows-1252 text. {FIX}")
     return "cp1252"
 
 
@@ -50,6 +49,4 @@ def codec_name(encoding: str) -> str:
 def undecodable(source: str, encoding: str, error: UnicodeError) -> ValueError:
     """The error for bytes that are not in `encoding`."""
     found = f" (byte 0x{error.object[error.start]:02x})" if isinstance(error, UnicodeDecodeError) else ""
-    return InputError(
-        f"{source} is not {encoding} text{found}. Save it as UTF-8, or give its real encoding as `encoding`."
-    )
+    return InputError(f"{source} is not {encoding} text{found}. {FIX}")

@@ -49,11 +49,9 @@ class InputFile:
     def binary(self) -> Iterator[IO[bytes]]:
         """Open the file's bytes, decompressed."""
         with self.path.open("rb") as raw:
-            if not (library := decompressor(raw.peek(10))):
-                yield raw
-                return
+            library = decompressor(raw.peek(10))
             try:
-                with library.open(raw) as unpacked:
+                with library.open(raw) if library else raw as unpacked:
                     yield unpacked
             except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
                 raise InputError(f"{self.name} is damaged or cut short: {error}.") from None
@@ -77,16 +75,17 @@ class InputFile:
                     raise InputError(f"{self.name} has a row of {len(line):,} characters or more. Split it.")
                 yield line
 
+    def stripped_lines(self) -> Iterator[str]:
+        return (line.removesuffix("\n").removesuffix("\r") for line in self.lines())
+
     @cached_property
     def start(self) -> str:
         """The first few thousand characters."""
         with self.text() as text:
             start = text.read(1 << 14)
         if start.count("\0") > max(2, len(start) // 20):
-            raise InputError(
-                f"{self.name} is not a text file, or is UTF-16 without a byte-order mark. "
-                'If it is text, name its encoding, as in `encoding="utf-16-le"`.'
-            )
+            fix = 'If it is text, name its encoding, as in `encoding="utf-16-le"`.'
+            raise InputError(f"{self.name} is not a text file, or is UTF-16 without a byte-order mark. {fix}")
         return start
 
     @cached_property

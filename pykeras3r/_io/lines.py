@@ -1,11 +1,11 @@
 """Files with a text on each line."""
 
 import glob
-import io
 import os
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from io import BufferedIOBase
 from itertools import chain
 from pathlib import Path
 
@@ -54,9 +54,7 @@ def text_line_dataset(
     return Dataset(read, origins=({Files(paths)},))
 
 
-def arriving_lines(
-    stream: io.BufferedIOBase, encoding: str | None, start: bytes = b""
-) -> Iterator[list[str]]:
+def arriving_lines(stream: BufferedIOBase, encoding: str | None, start: bytes = b"") -> Iterator[list[str]]:
     """Yield the whole lines of a pipe as soon as they are there. `start` is what was read of it already."""
     held = bytearray(start)
     while block := stream.read1(BLOCK_BYTES):
@@ -83,22 +81,18 @@ def _matching_files(name: object) -> list[str]:
 
 def _lines(path: str, is_zlib: bool, encoding: str | None) -> Iterable[str]:
     if is_zlib or path.endswith(".zlib"):
-        return _streamed(InputFile(_inflated(path), encoding, path))
+        return InputFile(_inflated(path), encoding, path).stripped_lines()
     with open(path, "rb", buffering=0) as file:  # noqa: PTH123
         data = file.read(SMALL_FILE_BYTES)
         data += file.read(1)
     if len(data) > SMALL_FILE_BYTES or decompressor(data) or b"\0" in data:
-        return _streamed(InputFile(path, encoding))
+        return InputFile(path, encoding).stripped_lines()
     return _split(decode(data, encoding, path))
 
 
 def _split(text: str) -> list[str]:
     lines = text.replace("\r\n", "\n").split("\n" if "\n" in text else "\r")
     return lines if lines[-1] else lines[:-1]
-
-
-def _streamed(file: InputFile) -> Iterator[str]:
-    return (line.removesuffix("\n").removesuffix("\r") for line in file.lines())
 
 
 def _inflated(path: str) -> Iterator[bytes]:

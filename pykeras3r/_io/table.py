@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 import pyarrow as pa
@@ -20,6 +20,8 @@ MAX_COLUMNS = 20_000
 
 T = TypeVar("T")
 Batches = Iterator[pa.RecordBatch]
+BatchReader = Callable[[], Iterable[pa.RecordBatch]]
+RowReader = Callable[[], Iterable[Sequence[object]]]
 
 
 class ReadOptions(NamedTuple):
@@ -40,16 +42,14 @@ class Note(str):
 
 
 class Remarks(Counter[str]):
-    """Counts the rows of each odd kind, once each however often they are read. A kind is its message."""
+    """Counts the rows of each odd kind, and keeps the line of the first. A kind is its message."""
 
     def __init__(self) -> None:
         self.first_line: dict[str, int] = {}
-        self.last_line: dict[str, int] = {}
 
     def add(self, kind: str, line: int = 1) -> None:
-        if line > self.last_line.get(kind, 0):
-            self[kind], self.last_line[kind] = self[kind] + 1, line
-            self.first_line.setdefault(kind, line)
+        self[kind] += 1
+        self.first_line.setdefault(kind, line)
 
     def messages(self) -> Iterator[str]:
         for kind, count in self.items():
@@ -66,7 +66,7 @@ class Table:
     schema: pa.Schema
     row_count: int
     read: Callable[[Sequence[int]], Batches]
-    remarks: Remarks = field(default_factory=Remarks)
+    remarks: Remarks
     has_types: bool = False
     is_plain_lines: bool = False
 
@@ -79,14 +79,11 @@ class Table:
             file.check_unchanged()
         return self.read(positions)
 
-    def pieces(self, positions: Sequence[int]) -> Iterator[Sequence[pa.Array]]:
-        return (batch.columns for batch in self.batches(positions))
-
     def texts(self, position: int) -> Iterator[Texts]:
-        return (texts_of(column) for (column,) in self.pieces([position]))
+        return (texts_of(batch[0]) for batch in self.batches([position]))
 
     def sample(self) -> pa.RecordBatch:
-        """The first rows. No columns are named, so none has to be sound."""
+        """The first rows. To read no positions is to read all, unchecked."""
         return next(self.read(()), pa.RecordBatch.from_pylist([], self.schema))[:SAMPLE_ROWS]
 
 
@@ -96,7 +93,7 @@ def texts_of(column: pa.Array) -> Texts:
     return as_texts(column.cast(pa.large_utf8()) if is_scalar else column, "text")
 
 
-def table_of_batches(file: InputFile, schema: pa.Schema, read: Callable[[], Batches]) -> Table:
+def table_of_batches(file: InputFile, schema: pa.Schema, read: BatchReader, remarks: Remarks) -> Table:
     """Go through all the batches once. They are kept if they are few, and otherwise read anew each time."""
     held, size, row_count = list[pa.RecordBatch](), 0, 0
     for batch in read():
@@ -106,19 +103,17 @@ def table_of_batches(file: InputFile, schema: pa.Schema, read: Callable[[], Batc
     def select(positions: Sequence[int]) -> Batches:
         return (batch.select(positions) if positions else batch for batch in held or read())
 
-    return Table(file.name, [file], schema, row_count, select)
+    return Table(file.name, [file], schema, row_count, select, remarks)
 
 
-def table_of_rows(
-    file: InputFile, schema: pa.Schema, rows: Callable[[], Iterable[Sequence[object]]]
-) -> Table:
+def table_of_rows(file: InputFile, schema: pa.Schema, rows: RowReader, remarks: Remarks) -> Table:
     """Make a Table from a function that yields rows of Python values, each as wide as `schema`."""
 
     def read() -> Batches:
         for group in in_groups(rows(), lambda row: sum(50 + len(c) if type(c) is str else 50 for c in row)):
             yield pa.record_batch(list(map(pa.array, zip(*group, strict=True), schema.types)), schema=schema)
 
-    return table_of_batches(file, schema, read)
+    return table_of_batches(file, schema, read, remarks)
 
 
 def in_groups(items: Iterable[T], weigh: Callable[[T], int], most: int = BATCH_ROWS) -> Iterator[list[T]]:

@@ -23,12 +23,13 @@ def read():
 
     def read(path, encoding=None, **options):
         table = open_table(path, ReadOptions(**options), encoding)
+        remarks = "; ".join(table.remarks.messages())
         rows = [
             row
             for batch in table.batches(range(len(table.names)))
             for row in zip(*map(python_values, batch.columns), strict=True)
         ]
         assert table.row_count == len(rows)
-        return table.schema.names, rows, "; ".join(table.remarks.messages())
+        return table.schema.names, rows, remarks
 
     return read

@@ -12,7 +12,6 @@ import pyreadstat
 import pytest
 
 import pykeras3r as k
-from pykeras3r._io.formats import json as json_format
 
 ROWS = [("00123", "NA", "pos"), ("7", 'a "fine",\nfilm 😀', "neg"), ("x9", "007", "pos")]
 NAMES = ["id", "text", "label"]
@@ -67,10 +66,12 @@ def test_json_values_keep_their_type_or_their_spelling(write, read):
     ]
 
 
-@pytest.mark.parametrize("block", [1, 7, 64])
-def test_json_values_may_cross_blocks(block, write, read, monkeypatch):
-    monkeypatch.setattr(json_format, "BLOCK_BYTES", block)
-    assert read(write(json.dumps(RECORDS, indent=1), "a.json"))[1] == ROWS
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+def test_json_values_may_take_several_lines(name, write, read):
+    assert read(write(json.dumps(RECORDS), name))[1] == ROWS
+    assert read(write("\n".join(json.dumps(record, indent=1) for record in RECORDS), name))[1] == ROWS
+    with pytest.raises(ValueError, match=r"line 1: not valid JSON \(too deep"):
+        read(write("[" * 100_000, name))
     with pytest.raises(ValueError, match="line 3: not valid JSON"):
         read(write('{"text": "a"}\n{"text": "b"}\n{text: "c"}\n{"text": "d"}\n', "a.jsonl"))
 

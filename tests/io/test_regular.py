@@ -47,7 +47,7 @@ def test_any_rows_read_the_same(read, tmp_path_factory, rows, separator, last_li
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_a_sound_file_needs_no_repair(read, write, encoding, end):
     content = "Café reviews\n\ntext,label\n" + "déjà vu,pos\n" * 20 + '"a\nb, ""c""",neg'
-    _, rows, notes = outcome(read, write(content.replace("\n", end).encode(encoding)), _read_repairing=None)
+    _, rows, notes = outcome(read, write(content.replace("\n", end).encode(encoding)), judge_quoting=None)
     assert rows == [("déjà vu", "pos")] * 20 + [(f'a{end}b, "c"', "neg")]
     assert "1 row of title" in notes
 

@@ -5,7 +5,6 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 from xml.etree import ElementTree
@@ -13,8 +12,7 @@ from xml.etree import ElementTree
 from pykeras3r._core.checks import invalid, listing
 from pykeras3r._core.errors import InputError
 from pykeras3r._core.warning_filters import filtered
-from pykeras3r._io.grid import Grid
-from pykeras3r._io.header import Row, extent
+from pykeras3r._io.grid import Grid, Row, extent
 from pykeras3r._io.input_file import InputFile
 from pykeras3r._io.table import Note, ReadOptions, Remarks, Table, table_of_rows
 
@@ -38,10 +36,8 @@ def read(file: InputFile, options: ReadOptions) -> Table:
         except InputError:
             raise
         except DAMAGE as error:
-            raise InputError(
-                f"{file.name} is damaged, an old or password-protected workbook, or another zip archive "
-                f"({error}). Save it as .xlsx or CSV."
-            ) from None
+            kinds = "damaged, an old or password-protected workbook, or another zip archive"
+            raise InputError(f"{file.name} is {kinds} ({error}). Save it as .xlsx or CSV.") from None
 
 
 def _read_sheet(file: InputFile, reader: Any, options: ReadOptions) -> Table:
@@ -52,21 +48,14 @@ def _read_sheet(file: InputFile, reader: Any, options: ReadOptions) -> Table:
     if sheet is not None and sheet not in book.sheetnames:
         raise invalid("sheet", f"one of {listing(book.sheetnames, 30)} for {file.name}", sheet)
     shown = [each for each in book.worksheets if each.sheet_state == "visible"] or book.worksheets
-    grids = {
-        each.title: Grid(file.name, _rows(each, Remarks()), options)
-        for each in ([book[sheet]] if sheet else shown)
-    }
-    ranks = {
-        title: (
-            options.count_asked(grid.header),
-            bool(grid.header and grid.data and grid.width > 1),
-            grid.width > 0,
-        )
-        for title, grid in grids.items()
-    }
-    grid = grids[title := max(ranks, key=ranks.__getitem__)]
-    if sum(other.width > 0 for other in grids.values()) > 1:
-        grid.remarks.add(Note(f"read the sheet {title!r} of {listing(grids)}; `sheet` picks another"))
+    sheets = [book[sheet]] if sheet else shown
+    grids = {each.title: Grid(file.name, _rows(each, Remarks()), options, Remarks()) for each in sheets}
+    filled = [title for title, grid in grids.items() if grid.width]
+    tables = [title for title, grid in grids.items() if grid.header and grid.data and grid.width > 1]
+    title = max([*tables, *filled, *grids], key=lambda title: options.count_asked(grids[title].header))
+    grid = grids[title]
+    if len(filled) > 1:
+        grid.remarks.add(Note(f"read the sheet {title!r} of {listing(filled)}; `sheet` picks another"))
     rows = list(_rows(book[title], grid.remarks))
     for column, top, bottom in sorted(_merged_cells(reader, title, grid.remarks), key=lambda span: span[1]):
         for line, cells, _, _ in rows[top:bottom] if top > grid.lines_above else ():
@@ -74,7 +63,7 @@ def _read_sheet(file: InputFile, reader: Any, options: ReadOptions) -> Table:
                 cells += [""] * (column + 1 - len(cells))
                 cells[column] = rows[top - 1].cells[column]
                 grid.remarks.add(MERGED, line)
-    return replace(table_of_rows(file, grid.schema, lambda: grid.fit(rows)), remarks=grid.remarks)
+    return table_of_rows(file, grid.schema, lambda: grid.fit(rows), grid.remarks)
 
 
 def _merged_cells(reader: Any, title: str, remarks: Remarks) -> Iterator[tuple[int, int, int]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from pykeras3r._io.input_file import InputFile
-from pykeras3r._io.table import ReadOptions, Table, table_of_rows
+from pykeras3r._io.table import ReadOptions, Remarks, Table, table_of_rows
 
 LABEL = re.compile(r"__label__(?<!\S__label__)(\S+)[ \t]*")
 
@@ -27,4 +27,4 @@ def read(file: InputFile, options: ReadOptions) -> Table:
             yield "".join(parts[::2]).strip(), parts[1::2] if several else "".join(parts[1:2]) or None
 
     label_type = pa.list_(pa.string()) if several else pa.string()
-    return table_of_rows(file, pa.schema([("text", pa.string()), ("label", label_type)]), rows)
+    return table_of_rows(file, pa.schema([("text", pa.string()), ("label", label_type)]), rows, Remarks())

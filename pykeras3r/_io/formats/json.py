@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import IO, Any
 
 import pyarrow as pa
@@ -11,10 +11,11 @@ import pyarrow as pa
 from pykeras3r._core.errors import InputError
 from pykeras3r._data.cells import python_values
 from pykeras3r._data.column_names import unnamed
-from pykeras3r._io.input_file import BLOCK_BYTES, MAX_ROW_CHARACTERS, InputFile
-from pykeras3r._io.table import Batches, ReadOptions, Table, check_width, table_of_rows
+from pykeras3r._io.input_file import InputFile
+from pykeras3r._io.table import Batches, ReadOptions, Remarks, Table, check_width, table_of_rows
 
-GAP = re.compile(r"[\s,\ufeff]*")
+VALUE_START = re.compile(r"[^\s,\ufeff]")
+TWO_LINES = re.compile(r"\s*(\{.*\}|\[.*\])\s*[\r\n][\[{]")
 # A number that Python would spell differently (1.10, or 25 digits) stays the text that was typed.
 DECODER = json.JSONDecoder(
     parse_float=lambda typed: float(typed) if repr(float(typed)) == typed else typed,
@@ -30,26 +31,33 @@ def recognizes(file: InputFile) -> bool:
 
 
 def read(file: InputFile, options: ReadOptions) -> Table:
+    """JSON Lines is streamed. Any other JSON is held whole."""
+    is_named_lines, whole = file.suffix in (".jsonl", ".ndjson"), None
+    if not (TWO_LINES.match(file.start) or (is_named_lines and re.fullmatch(r"\{.*", file.start))):
+        with file.text() as text:
+            whole = list(_values(file, [text.read()]))
+        if len(whole) == 1 and isinstance(whole[0], dict) and not is_named_lines:
+            whole = _rows_of_document(whole[0], file.name)
+        elif len(whole) == 1 and isinstance(whole[0], list):
+            whole = whole[0]
+
+    def records() -> Iterator[dict[str, object]]:
+        return map(_record, _values(file, file.lines()) if whole is None else whole)
+
     kinds: dict[str, set[type]] = {}
-    try:
-        for record in _records(file):
-            for name, value in record.items():
-                is_strings = type(value) is list and all(type(item) is str for item in value)
-                kinds.setdefault(name, set()).add(tuple if is_strings else type(value))
-            check_width(len(kinds), file.name)
-    except RecursionError:
-        raise InputError(f"{file.name} is nested too deeply to be a table.") from None
+    for record in records():
+        for name, value in record.items():
+            is_strings = type(value) is list and all(type(item) is str for item in value)
+            kinds.setdefault(name, set()).add(tuple if is_strings else type(value))
+        check_width(len(kinds), file.name)
     names = sorted(kinds, key=lambda name: dict in kinds[name])  # An object comes after its fields.
-    columns = {name: _column(kinds[name] - {type(None)}) for name in names}
+    columns = [(name, *_column(kinds[name] - {type(None)})) for name in names]
 
-    def rows() -> Iterator[list[object]]:
-        for record in _records(file):
-            yield [
-                None if record.get(name) is None else spell(record[name])
-                for name, (_, spell) in columns.items()
-            ]
+    def row(record: dict[str, object]) -> list[object]:
+        return [None if record.get(name) is None else spell(record[name]) for name, _, spell in columns]
 
-    return table_of_rows(file, pa.schema((name, kind) for name, (kind, _) in columns.items()), rows)
+    schema = pa.schema((name, kind) for name, kind, _ in columns)
+    return table_of_rows(file, schema, lambda: map(row, records()), Remarks())
 
 
 def write(batches: Batches, file: IO[bytes]) -> None:
@@ -67,11 +75,8 @@ def _column(kinds: set[type]) -> tuple[pa.DataType, Callable[[Any], object]]:
         return pa.from_numpy_dtype(*kinds), kinds.pop()
     if kinds == {tuple}:
         return pa.list_(pa.string()), lambda items: list(map(_text, items))
-    return (
-        (pa.json_(), lambda value: _text(as_json(value)))
-        if kinds & {tuple, list, dict}
-        else (pa.string(), _text)
-    )
+    is_nested = kinds & {tuple, list, dict}
+    return (pa.json_(), lambda value: _text(as_json(value))) if is_nested else (pa.string(), _text)
 
 
 def _text(value: object) -> str:
@@ -80,47 +85,27 @@ def _text(value: object) -> str:
     return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
-def _records(file: InputFile) -> Iterator[dict[str, Any]]:
-    is_lines = file.suffix in (".jsonl", ".ndjson")
-    # JSON Lines may hold a list on each line; otherwise an opening bracket starts the list of rows.
-    list_on_each_line = re.match(r"\s*\[[^{\n].*\]\s*\n\[", file.start)
-    in_list = file.start.lstrip().startswith("[") and not list_on_each_line
-    values = _values(file, in_list)
-    first = list(islice(values, 2))
-    if len(first) == 1 and isinstance(first[0], dict) and not (in_list or is_lines):
-        first = _rows_of_document(first[0], file.name)
-    for value in chain(first, values):
-        if isinstance(value, list):
-            value = {unnamed(position): item for position, item in enumerate(value)}
-        yield _with_paths(value) if isinstance(value, dict) else {"text": value}
-
-
-def _values(file: InputFile, in_list: bool) -> Iterator[Any]:
-    """Have `json` decode one value after another, holding little more than one of them in memory."""
-    held, at, lines_passed, is_open, has_more = "", 0, 0, False, True
-    with file.text() as text:
-        while (at := GAP.match(held, at).end()) < len(held) or has_more:  # type: ignore[union-attr]
-            if in_list and held.startswith("]" if is_open else "[", at):
-                is_open, at = not is_open, at + 1
-                continue
+def _values(file: InputFile, texts: Iterable[str]) -> Iterator[object]:
+    """Decode the values in each line, or in one whole text."""
+    for lines_above, text in enumerate(texts):
+        end = 0
+        while start := VALUE_START.search(text, end):
             try:
-                value, end = DECODER.raw_decode(held, at)
-                if end < len(held) - 2 or not has_more:  # A number may go on in the next block.
-                    at = end
-                    yield value
-                    continue
-            except json.JSONDecodeError as error:
-                if not (has_more and (error.msg.startswith("Unterminated") or error.pos > len(held) - 20)):
-                    line = lines_passed + error.lineno
-                    raise InputError(f"{file.name}, line {line:,}: not valid JSON ({error.msg}).") from None
-            if len(held) - at > 4 * MAX_ROW_CHARACTERS:
-                limit = f"{4 * MAX_ROW_CHARACTERS:,} characters, which is the limit"
-                raise InputError(f"{file.name} has one JSON value of over {limit}. Save it as JSON Lines.")
-            more = text.read(max(BLOCK_BYTES, len(held) - at))
-            lines_passed += held.count("\n", 0, at)
-            held, at, has_more = held[at:] + more, 0, bool(more)
-    if is_open:
-        raise InputError(f"{file.name} is cut short: its list of rows has no closing bracket.")
+                value, end = DECODER.raw_decode(text, start.start())
+            except (json.JSONDecodeError, RecursionError) as error:
+                line, cause = lines_above + getattr(error, "lineno", 1), getattr(error, "msg", "too deep")
+                raise InputError(f"{file.name}, line {line:,}: not valid JSON ({cause}).") from None
+            yield value
+
+
+def _record(value: object) -> dict[str, object]:
+    """A row's cells by name. Each nested value is added under its path, as in "user.id"."""
+    if isinstance(value, list):
+        return {unnamed(position): item for position, item in enumerate(value)}
+    if not isinstance(value, dict):
+        return {"text": value}
+    nested = {name: _record(item) for name, item in value.items() if isinstance(item, dict)}
+    return value | {f"{name}.{key}": item for name in nested for key, item in nested[name].items()}
 
 
 def _rows_of_document(document: dict[str, Any], source: str) -> list[Any]:
@@ -131,10 +116,10 @@ def _rows_of_document(document: dict[str, Any], source: str) -> list[Any]:
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
         return [dict(zip(map(str, document["columns"]), row, strict=False)) for row in document["data"]]
     tables = [value for value in values if isinstance(value, list) and value and isinstance(value[0], dict)]
-    if len(tables) == 1 and not isinstance(document.get("text"), list):
-        return tables[0]
     if len(tables) > 1:
         raise InputError(f"{source} holds several tables, under {list(document)}. Save one on its own.")
+    if tables and not isinstance(document.get("text"), list):
+        return tables[0]
     if values and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
     if values and all(isinstance(value, dict) for value in values):
@@ -143,13 +128,3 @@ def _rows_of_document(document: dict[str, Any], source: str) -> list[Any]:
             return [{name: column.get(key) for name, column in document.items()} for key in keys]
         return [{"key": key, **record} for key, record in document.items()]
     return [document]
-
-
-def _with_paths(record: dict[str, Any]) -> dict[str, Any]:
-    """Add each nested value under its path, as in "user.id"."""
-    flat = {}
-    for name, value in record.items():
-        flat[name] = value
-        if isinstance(value, dict):
-            flat.update({f"{name}.{inner}": item for inner, item in _with_paths(value).items()})
-    return flat

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from itertools import chain
+from contextlib import contextmanager, suppress
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import IO
 from urllib.parse import unquote
@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from pykeras3r._core.checks import row_numbers
 from pykeras3r._core.errors import InputError
 from pykeras3r._io.input_file import BLOCK_BYTES, InputFile
-from pykeras3r._io.table import BATCH_BYTES, SAMPLE_ROWS, Batches, ReadOptions, Table
+from pykeras3r._io.table import BATCH_BYTES, SAMPLE_ROWS, Batches, ReadOptions, Remarks, Table
 
 Parts = dict[InputFile, dict[str, str | None]]  # Each with the values that folders like `label=spam` give it.
 
@@ -26,12 +26,11 @@ def read(file: InputFile, options: ReadOptions) -> Table:
 def parts_in(folder: Path) -> Parts:
     """A folder's Parquet files, in the order of their numbers."""
     parts: Parts = {}
-    for path in sorted(
-        folder.rglob("*.parquet"), key=lambda p: re.sub(r"\d+", lambda n: n[0].zfill(20), str(p))
-    ):
-        if path.is_file() and not re.search("(^|/)[._]", inner := path.relative_to(folder).as_posix()):
-            pairs = re.findall("([^/=]+)=(?:__HIVE_DEFAULT_PARTITION__|([^/]*))/", inner)
-            parts[InputFile(path)] = {name: unquote(value) or None for name, value in pairs}
+    paths = (path.relative_to(folder).as_posix() for path in folder.rglob("*.parquet") if path.is_file())
+    for path in sorted(paths, key=lambda path: re.sub(r"\d+", lambda number: number[0].zfill(20), path)):
+        if not re.search("(^|/)[._]", path):
+            pairs = re.findall("([^/=]+)=(?:__HIVE_DEFAULT_PARTITION__|([^/]*))/", path)
+            parts[InputFile(folder / path)] = {name: unquote(value) or None for name, value in pairs}
     return parts
 
 
@@ -40,9 +39,7 @@ def read_parts(source: str, parts: Parts) -> Table:
     for file, partition in parts.items():
         with _opened(file) as parquet:
             stored, groups = parquet.schema_arrow, parquet.metadata
-        schemas.append(
-            pa.schema([*stored, *((key, pa.string()) for key in partition if key not in stored.names)])
-        )
+        schemas += [stored, pa.schema((key, pa.string()) for key in partition if key not in stored.names)]
         row_count += groups.num_rows
         size += sum(groups.row_group(group).total_byte_size for group in range(groups.num_row_groups))
     try:
@@ -56,21 +53,20 @@ def read_parts(source: str, parts: Parts) -> Table:
 
     def read(positions: Sequence[int]) -> Batches:
         names, start = [schema.field(at).name for at in positions] or schema.names, 0
-        needed = [top for top in whole if any(f"{name}.".startswith(f"{top.name}.") for name in names)]
+        outer = {part for name in names for part in accumulate(name.split("."), "{}.{}".format)}
+        needed = {top.name: top.type for top in whole if top.name in outer}
         for file, partition in parts.items():
             with _opened(file) as parquet:
-                for batch in parquet.iter_batches(
-                    batch_rows, columns=[top.name for top in needed], use_threads=False
-                ):
-                    found = {top.name: pa.repeat(partition.get(top.name), len(batch)) for top in needed}
+                for batch in parquet.iter_batches(batch_rows, columns=list(needed), use_threads=False):
+                    found = {name: pa.repeat(partition.get(name), len(batch)) for name in needed}
                     found |= zip(batch.schema.names, batch.columns, strict=True)
-                    found = _with_fields({top.name: found[top.name].cast(top.type) for top in needed})
+                    found = _with_fields({name: found[name].cast(kind) for name, kind in needed.items()})
                     for name in names if positions else ():
                         _check_unicode(found[name], f"The column {name!r} of {source}", start)
                     yield pa.record_batch([found[name] for name in names], names)
                     start += len(batch)
 
-    return Table(source, list(parts), schema, row_count, read, has_types=True)
+    return Table(source, list(parts), schema, row_count, read, Remarks(), has_types=True)
 
 
 def write(batches: Batches, file: IO[bytes]) -> None:
@@ -90,18 +86,13 @@ def _with_fields(columns: dict[str, pa.Array]) -> dict[str, pa.Array]:
 
 
 def _check_unicode(column: pa.Array, name: str, start: int) -> None:
-    try:
-        column.validate(full=True)
-    except pa.ArrowInvalid:
-        for row, cell in enumerate(
-            column.dictionary_decode() if hasattr(column, "indices") else column, start
-        ):
-            try:
-                cell.validate(full=True)
-            except pa.ArrowInvalid:
-                raise InputError(
-                    f"{name}, {row_numbers([row])}, is not valid UTF-8. Mend or drop it."
-                ) from None
+    with suppress(pa.ArrowInvalid):
+        return column.validate(full=True)
+    for row, cell in enumerate(column.dictionary_decode() if hasattr(column, "indices") else column, start):
+        try:
+            cell.validate(full=True)
+        except pa.ArrowInvalid:
+            raise InputError(f"{name}, {row_numbers([row])}, is not valid UTF-8. Mend or drop it.") from None
 
 
 @contextmanager

@@ -8,11 +8,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from pykeras3r._core.errors import InputError
 from pykeras3r._data.column_names import shape
-from pykeras3r._io.grid import Grid
-from pykeras3r._io.header import JUDGED_COLUMNS, Cells, Row
-from pykeras3r._io.input_file import MAX_ROW_CHARACTERS
-from pykeras3r._io.table import MAX_COLUMNS
+from pykeras3r._io.grid import JUDGED_COLUMNS, Cells, Grid, Row
+from pykeras3r._io.input_file import MAX_ROW_CHARACTERS, InputFile
+from pykeras3r._io.table import MAX_COLUMNS, Remarks
 
 STRAY = "found {rows} with stray quotes {where}, and kept those as text"
 PAIRED = "read {rows} {where} as several, between stray quotes; `quote='\"'` reads the lines as one cell"
@@ -20,6 +20,8 @@ SUSPECT = 'read several lines as one quoted cell in {rows} {where}; `quote=""` r
 NEEDED = "sound quotes round a separator or a line break"
 QUOTED = "other sound quotes"
 BARE = "quotes inside a cell that is not quoted"
+UNCLOSED = 'a quoted cell does not close properly. Close it, and write a quote inside a cell twice, as ""'
+FAULTS = {STRAY, UNCLOSED}
 
 
 class Dialect(NamedTuple):
@@ -74,6 +76,25 @@ def split_rows(lines: Iterable[str], dialect: Dialect) -> Iterator[Row]:
         number += 1 + text.count("\n")
 
 
+def judge_quoting(file: InputFile, dialect: Dialect, grid: Grid, is_guessed: bool) -> tuple[Dialect, Remarks]:
+    """Go by the whole file, since a stray quote can come on its last line."""
+    signs, escaped = _signs(file, dialect, grid, is_guessed), dialect._replace(backslashed=True)
+    if FAULTS & signs.keys() and not FAULTS & (other := _signs(file, escaped, grid, is_guessed)).keys():
+        dialect, signs = escaped, other
+    against = 4 * (signs[STRAY] + signs[PAIRED]) + signs[BARE] - 40 * (signs[NEEDED] + signs[SUSPECT])
+    are_text = is_guessed and against > signs[QUOTED] and signs.first_line.get(QUOTED) != 1
+    if signs[UNCLOSED]:
+        raise InputError(f"{file.name}, line {signs.first_line[UNCLOSED]:,}: {UNCLOSED}.")
+    if signs[PAIRED] and not are_text:
+        raise InputError(
+            f"{file.name}, line {signs.first_line[PAIRED]:,}: the lines of a quoted cell look like rows. If "
+            "they are, remove the stray quotes at its ends. If they are one text, say so with `quote='\"'`."
+        )
+    for kind in signs.keys() - ([PAIRED] * (not signs[STRAY]) if are_text else [STRAY, SUSPECT]):
+        del signs[kind]
+    return dialect._replace(quote="") if are_text else dialect, signs
+
+
 def line_judge(grid: Grid, dialect: Dialect) -> Callable[[str], str | None]:
     """Make the test for a row of several lines: would each of them make a row of its own?"""
     width, places = grid.width, [*range(min(grid.width, JUDGED_COLUMNS)), -1]
@@ -88,3 +109,12 @@ def line_judge(grid: Grid, dialect: Dialect) -> Callable[[str], str | None]:
         return SUSPECT if all(len(cells) == width and cells[-1][:1] != " " for cells in lines) else None
 
     return judge
+
+
+def _signs(file: InputFile, dialect: Dialect, grid: Grid, is_guessed: bool) -> Remarks:
+    """Count the rows by how they are quoted."""
+    signs, judge = Remarks(), line_judge(grid, dialect)
+    for line, cells, quoting, typed in split_rows(file.lines(), dialect):
+        doubt = is_guessed and quoting == NEEDED and judge(typed)
+        signs.add(UNCLOSED if quoting == STRAY and len(cells) < grid.width else doubt or quoting, line)
+    return signs

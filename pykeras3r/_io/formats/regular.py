@@ -2,7 +2,6 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -26,24 +25,19 @@ def read_regular(file: InputFile, dialect: Dialect, grid: Grid, is_guessed: bool
     """Read the rows below the header, or raise NeedsRepair. Quotes that are guessed may be stray ones."""
     if file.encoding != "utf-8" or dialect.spaced or not grid.data or re.search("\r[^\n]", file.start):
         raise NeedsRepair
-    judge, quote = line_judge(grid, dialect), dialect.quote or False
+    judge, separator, quote = line_judge(grid, dialect), dialect.separator, dialect.quote or False
     reading = csv.ReadOptions(skip_rows=grid.lines_above, column_names=grid.schema.names)
     parsing = csv.ParseOptions(
-        delimiter=dialect.separator, quote_char=quote, newlines_in_values=True, ignore_empty_lines=False
+        delimiter=separator, quote_char=quote, newlines_in_values=True, ignore_empty_lines=False
     )
 
     def read() -> Batches:
         lines = 0
         for batch in csv.open_csv(file.path, reading, parsing, csv.ConvertOptions(column_types=grid.schema)):
-            breaks = sum(
-                np.count_nonzero(np.frombuffer(c.buffers()[2], np.uint8) == LINE_FEED) for c in batch
-            )
-            rows = (
-                pc.binary_join_element_wise(*batch.columns, dialect.separator).to_pylist() if breaks else ()
-            )
-            if _may_be_no_data(batch, grid) or (
-                is_guessed and any(judge(row) for row in rows if "\n" in row)
-            ):
+            buffers = (np.frombuffer(column.buffers()[2], np.uint8) for column in batch)
+            breaks = sum(np.count_nonzero(codes == LINE_FEED) for codes in buffers)
+            rows = pc.binary_join_element_wise(*batch, separator).to_pylist() if breaks and is_guessed else ()
+            if _may_be_no_data(batch, grid) or any(judge(row) for row in rows if "\n" in row):
                 raise NeedsRepair
             lines += len(batch) + int(breaks)
             yield batch
@@ -53,7 +47,7 @@ def read_regular(file: InputFile, dialect: Dialect, grid: Grid, is_guessed: bool
     try:
         with ThreadPoolExecutor(1) as pool:
             line_count = pool.submit(_count_lines, file, dialect, grid)
-            return replace(table_of_batches(file, grid.schema, read), remarks=grid.remarks)
+            return table_of_batches(file, grid.schema, read, grid.remarks)
     except (ValueError, OSError):
         raise NeedsRepair from None
 
@@ -66,11 +60,8 @@ def _count_lines(file: InputFile, dialect: Dialect, grid: Grid) -> int:
         for block in blocks_of(binary):
             codes = np.frombuffer(block if block.endswith(b"\n") else block + b"\n", np.uint8)
             quotes = np.flatnonzero(codes == ord(dialect.quote)) if dialect.quote else np.zeros(0, int)
-            if (
-                codes[np.append(quotes[is_open::2] - 1, quotes[1 - is_open :: 2] + 1)]
-                .tobytes()
-                .strip(borders)
-            ):
+            beside = codes[np.append(quotes[is_open::2] - 1, quotes[1 - is_open :: 2] + 1)]
+            if beside.tobytes().strip(borders):
                 raise NeedsRepair
             lines, is_open = lines + int(np.count_nonzero(codes == LINE_FEED)), (is_open + len(quotes)) % 2
     return -1 if is_open else lines

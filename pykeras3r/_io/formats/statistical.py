@@ -10,7 +10,7 @@ from pykeras3r._core.errors import InputError
 from pykeras3r._core.r_objects import list_column, with_attributes, with_value_labels
 from pykeras3r._io.decoding import decode
 from pykeras3r._io.input_file import InputFile
-from pykeras3r._io.table import BATCH_ROWS, ReadOptions, Table, table_of_batches
+from pykeras3r._io.table import BATCH_ROWS, ReadOptions, Remarks, Table, table_of_batches
 
 if TYPE_CHECKING:
     from rdata.parser import RObject
@@ -57,14 +57,16 @@ def read_rds(file: InputFile, options: ReadOptions) -> Table:
 
 def _table(file: InputFile, columns: list[tuple[str, pa.Array]]) -> Table:
     whole = pa.table([column for _, column in columns], [name for name, _ in columns])
-    return replace(table_of_batches(file, whole.schema, lambda: whole.to_batches(BATCH_ROWS)), has_types=True)
+    table = table_of_batches(file, whole.schema, lambda: whole.to_batches(BATCH_ROWS), Remarks())
+    return replace(table, has_types=True)
 
 
 def _vector(item: "RObject", file: InputFile) -> pa.Array | None:
     """None for what is no column, such as a matrix, and must not stand in the way."""
     kind, attributes = item.info.type.name, _attributes(item, file)
     is_matrix = "dim" in attributes and attributes["dim"].to_pylist()[1:] not in ([], [1])
-    if kind not in ("STR", "LGL", "INT", "REAL", "VEC") or is_matrix or "row.names" in attributes:
+    is_record = kind == "VEC" and "names" in attributes and "class" in attributes
+    if kind not in ("STR", "LGL", "INT", "REAL", "VEC") or is_matrix or is_record:
         return None
     if kind == "VEC":
         cells = [_vector(cell, file) for cell in item.value]
@@ -87,7 +89,6 @@ def _attributes(item: "RObject", file: InputFile) -> dict[str, pa.Array]:
     while pair is not None and pair.tag is not None:
         name, (value, pair) = (pair.tag.referenced_object or pair.tag).value.value.decode(), pair.value
         if (vector := _vector(value, file)) is not None:
-            found |= {name: vector} | {
-                f"{name}.{key}": inner for key, inner in _attributes(value, file).items()
-            }
+            found[name] = vector
+            found |= {f"{name}.{key}": inner for key, inner in _attributes(value, file).items()}
     return found
