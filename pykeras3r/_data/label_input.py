@@ -69,7 +69,10 @@ def values_and_levels(values: Any, argument: str) -> tuple[Any, list[Any] | None
         return values, None
     if isinstance(values, np.ndarray):  # `tolist` would turn some dates into numbers.
         values = values.reshape(-1) if values.dtype.kind in "mM" else values.reshape(-1).tolist()
-    values = python_values(values) if hasattr(values, "to_pylist") else list(values)
+    try:
+        values = python_values(values) if hasattr(values, "to_pylist") else list(values)
+    except OverflowError:  # from a date that Python cannot hold
+        raise ArgumentTypeError(argument, f"must be labels. Received a column of {values.type}.") from None
     return values, None if levels is None else list(levels)
 
 

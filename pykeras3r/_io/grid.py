@@ -235,7 +235,8 @@ def _is_unlike(cells: Cells, data: Sequence[Cells]) -> bool:
     if len(cells) < 2 or any(is_number(name) or shape(name) in map(shape, values) for name, values in pairs):
         return False
     for name, values in pairs:
-        if values and (all(map(is_number, values)) or (all(map(is_coded, values)) and not is_coded(name))):
+        body = values[:-1] if len(values) > 2 else values  # The last row may be a total.
+        if body and (all(map(is_number, body)) or (all(map(is_coded, body)) and not is_coded(name))):
             return True
     new_class = any(len(values) > 3 and clues.repeated_share(values) > 0.9 for _, values in pairs)
     if any(word_count(name) > 3 for name, _ in pairs):  # Only a survey's questions make such long names.

@@ -202,3 +202,39 @@ def test_lines_are_answered_as_they_arrive_and_a_closed_pipe_is_quiet(folder):
         process.stdin.write(b"Another.\n")
         process.stdin.close()
         assert process.stderr.read() == b""
+
+
+@pytest.mark.parametrize(
+    "lines",
+    ["my card is lost\nwhere is my refund\n\ncomment\nit broke\n", "feedback\nGreat film, loved it\n"],
+)
+def test_every_line_of_a_text_file_is_answered(lines, command):
+    status, output, _ = command("classify model.keras --keep text", stdin=lines)
+    assert (status, [row["text"] for row in rows_of(output)]) == (0, lines.splitlines())
+
+
+def test_an_empty_column_of_texts_trains_nothing(command, tmp_path):
+    rows = "".join(f"{n},2024-01-0{n},,{'ab'[n % 2]}\n" for n in range(1, 7))
+    (tmp_path / "a.csv").write_text("id,date,message,agent\n" + rows)
+    status, _, said = command("train", tmp_path / "a.csv", "-o", tmp_path / "a.keras")
+    assert (status, "'message'" in said) == (1, True)
+
+
+def test_an_option_settles_doubtful_quotes(command):
+    table = 'text,label\n"two\nlines",pos\nfine,neg\n"opened,neg\nbetween,pos\nclosed",pos\n'
+    status, _, said = command("classify model.keras", stdin=table)
+    assert (status, "line 5" in said, "--quote" in said) == (1, True, True)
+    assert len(rows_of(command('classify model.keras --quote "', stdin=table)[1])) == 3
+
+
+def test_a_folder_of_parquet_files_is_a_table(command, folder, tmp_path):
+    pd.read_csv(folder / "train.csv").to_parquet(tmp_path / "parts", partition_cols=["sentiment"])
+    status, output, _ = command("evaluate model.keras --json", tmp_path / "parts")
+    assert (status, output) == command("evaluate model.keras train.csv --json")[:2]
+
+
+def test_kept_columns_are_written_unchanged(command, tmp_path):
+    ids = pd.array([2**64 - 1, None], "UInt64")
+    pd.DataFrame({"id": ids, "text": TEXTS[:2]}).to_parquet(tmp_path / "a.parquet")
+    output = command("classify model.keras --keep id", tmp_path / "a.parquet")[1]
+    assert [row["id"] for row in rows_of(output)] == [str(2**64 - 1), ""]

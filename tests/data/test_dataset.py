@@ -206,3 +206,13 @@ def test_to_tensorflow_and_back(letters):
 def test_unequal_columns_are_refused():
     with pytest.raises(ValueError, match="2 texts but 3 labels"):
         k.text_dataset(["a", "b"], [0, 1, 0])
+
+
+def test_an_endless_tf_dataset_is_refused_where_all_rows_are_needed():
+    import tensorflow as tf
+
+    endless = tf.data.Dataset.from_tensor_slices((["a b", "c d"], [0, 1])).repeat().batch(2)
+    for verb in (k.to_pandas, lambda data: k.fit(k.text_classifier(), data)):
+        with pytest.raises(k.Error, match=r"endless.*take\(\)"):
+            verb(endless)
+    assert len(k.to_pandas(k.dataset_take(endless, 3))) == 6

@@ -62,3 +62,19 @@ def test_spellings_of_a_class_are_one_class_and_reported():
 def test_too_many_classes_are_refused():
     with pytest.raises(ValueError, match="past the limit of 20,000 classes"):
         read(list(range(20_001)))
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        ([1, 2**63], "row 2 .*64 bits"),
+        (np.array([1, 2**63], np.uint64), "row 2 .*64 bits"),
+        ([1.0, 1e30], "row 2 .*64 bits"),
+        ([b"a", b"\xff"], "row 2 .*not UTF-8"),
+        (np.array(["2020-01-01", "2020-01-02"], "datetime64[ns]"), "row 1 .*not a label"),
+        (pa.array([2**31 - 1, 1], pa.date32()), "column of date32"),
+    ],
+)
+def test_what_cannot_be_a_label_is_refused_by_name(labels, message):
+    with pytest.raises(k.Error, match=f"`y` .*{message}"):
+        read(labels)

@@ -3,6 +3,8 @@ import json
 
 import pytest
 
+import pykeras3r as k
+
 ROWS = [("good film", "pos"), ("dull, slow plot", "neg"), ("a fine cast", "pos"), ("far too long", "neg")]
 CLEAN = 'text,label\ngood film,pos\n"dull, slow plot",neg\na fine cast,pos\nfar too long,neg\n'
 BODY = CLEAN.partition("\n")[2]
@@ -214,6 +216,20 @@ def test_questions_above_dated_rows_are_the_header(date, write, read):
         write("When did you stay with us?,Tell us about your stay,How was it overall\n" + rows)
     )
     assert (names[0], len(rows)) == ("When did you stay with us?", 3)
+
+
+@pytest.mark.parametrize("total", ["Total,3", "Total,,3"])
+def test_a_total_neither_hides_the_header_nor_passes_unnamed(total, write):
+    rows = "".join(f"2024-01-0{n},the stay was number {n},{'ab'[n % 2]}\n" for n in range(1, 5))
+    path = write(f"When did you stay?,What did you think?,How was it?\n{rows}{total}\n")
+    with pytest.warns(UserWarning, match="line 6|row 5"):
+        dataset = k.text_dataset_from_file(path, text=1, label=2, batch_size=None)
+    assert len(dataset) == 5
+
+
+def test_apostrophes_are_no_quotes(write, read):
+    rows = [("'tis bad", "neg"), ("it's fine", "pos"), ("the dogs'", "pos")]
+    assert read(write("text,label\n" + "".join(f"{text},{label}\n" for text, label in rows)))[1] == rows
 
 
 def test_a_very_wide_table(write, read):

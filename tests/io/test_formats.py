@@ -166,23 +166,28 @@ def test_merged_cells_are_filled_down(tmp_path, read):
     assert [label for _, label in found] == ["pos", "pos", "pos", "neg", ""]
 
 
-def test_long_numbers_in_a_workbook_keep_the_digits_that_it_has(tmp_path, read):
-    path = workbook_of(tmp_path / "a.xlsx", [["id", "text"], [1234567890123450000, "a b"]])
-    assert read(path)[1] == [("1234567890123450000", "a b")]
+def rewritten(path, *changes):
+    """A copy of a workbook with its XML changed, for what openpyxl cannot write."""
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(path.with_stem("copy"), "w") as new:
+        for name in old.namelist():
+            content = old.read(name).decode()
+            for before, after in changes:
+                content = content.replace(before, after)
+            new.writestr(name, content)
+    return path.with_stem("copy")
 
 
-def test_strict_open_xml_is_named(tmp_path, read):
-    plain = zipfile.ZipFile(workbook_of(tmp_path / "plain.xlsx", [["text"], ["a b"]]))
-    with plain, zipfile.ZipFile(tmp_path / "a.xlsx", "w") as strict:
-        for name in plain.namelist():
-            content = plain.read(name).decode()
-            for part in ("spreadsheetml", "officeDocument"):
-                content = content.replace(
-                    f"schemas.openxmlformats.org/{part}/2006", f"purl.oclc.org/ooxml/{part}"
-                )
-            strict.writestr(name, content)
-    with pytest.raises(ValueError, match="Strict Open XML"):
-        read(tmp_path / "a.xlsx")
+@pytest.mark.parametrize("stored", ["1234567890123456789", "1.23456789012345E+18"])
+def test_long_numbers_in_a_workbook_keep_the_digits_that_it_has(stored, tmp_path, trained):
+    path = rewritten(workbook_of(tmp_path / "a.xlsx", [["id", "text"], [77, "a b"]]), (">77<", f">{stored}<"))
+    assert k.classify(trained, path, keep="id")["id"][0] == str(int(decimal.Decimal(stored)))
+
+
+def test_strict_open_xml_is_named(tmp_path):
+    parts = ("spreadsheetml", "officeDocument")
+    changes = [(f"schemas.openxmlformats.org/{part}/2006", f"purl.oclc.org/ooxml/{part}") for part in parts]
+    with pytest.raises(k.Error, match="Strict Open XML"):
+        k.text_dataset_from_file(rewritten(workbook_of(tmp_path / "a.xlsx", [["text"], ["a b"]]), *changes))
 
 
 def test_a_folder_of_parquet_files(tmp_path):

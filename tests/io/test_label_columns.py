@@ -6,6 +6,7 @@ import warnings
 import pandas as pd
 import pyreadstat
 import pytest
+import rdata
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -20,6 +21,7 @@ FORMATS = {
     "a.parquet": (pd.DataFrame.to_parquet, pd.read_parquet),
     "a.sav": (pyreadstat.write_sav, None),
     "a.dta": (pyreadstat.write_dta, None),
+    "a.rds": (lambda frame, path: rdata.write_rds(path, frame.convert_dtypes()), None),
 }
 NAMES = st.sampled_from(["joy", "fear", "not sure", "[spam]", "é", "C#"])
 SETS = st.lists(NAMES, max_size=3, unique=True)
@@ -50,7 +52,7 @@ def contents(dataset):
 @settings(max_examples=25, derandomize=True, deadline=None)
 @given(data=st.data())
 def test_a_file_and_its_frame_give_the_same_dataset(name, data, tmp_path_factory):
-    cells = data.draw(st.sampled_from(SPELLED + TYPED * (name not in ("a.sav", "a.dta"))))
+    cells = data.draw(st.sampled_from(SPELLED + TYPED * (name not in ("a.sav", "a.dta", "a.rds"))))
     frame, path = (
         frame_of(data.draw(st.lists(cells, min_size=2, max_size=8))),
         tmp_path_factory.getbasetemp() / name,

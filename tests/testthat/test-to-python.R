@@ -185,3 +185,20 @@ test_that("dates and times are no labels", {
     expect_error(text_dataset(data.frame(text = c("a b", "c d"), label = y)), "not a label")
   }
 })
+
+test_that("a data frame and its files give the same labels and the same kept values", {
+  frame <- data.frame(text = c("a fine cat", "a loud dog", "cat and dog"), label = c("a", "b", "a,b"))
+  frame$day <- as.Date("2020-01-01") + 0:2
+  paths <- tempfile(fileext = c(".csv", ".rds"))
+  write.csv(frame, paths[1], row.names = FALSE)
+  saveRDS(frame, paths[2])
+  capture.output(expected <- as.data.frame(text_dataset(frame)))
+  expect_identical(expected$label, list("a", "b", c("a", "b")))
+  for (path in paths) {
+    expect_identical(as.data.frame(text_dataset_from_file(path, verbose = FALSE)), expected)
+  }
+  model <- text_classifier()
+  quiet_fit(model, pets$text, pets$label)
+  expect_identical(classify(model, frame, keep = "day")$day, frame$day)
+  expect_equal(classify(model, paths[2], keep = "day")$day, frame$day)
+})

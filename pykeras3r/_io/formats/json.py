@@ -56,7 +56,7 @@ def read(file: InputFile, options: ReadOptions) -> Table:
     def row(record: dict[str, object]) -> list[object]:
         return [None if record.get(name) is None else spell(record[name]) for name, _, spell in columns]
 
-    schema = pa.schema((name, kind) for name, kind, _ in columns)
+    schema = pa.schema((_text(name), kind) for name, kind, _ in columns)
     return table_of_rows(file, schema, lambda: map(row, records()), Remarks())
 
 

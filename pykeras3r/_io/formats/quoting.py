@@ -49,10 +49,10 @@ def split_rows(lines: Iterable[str], dialect: Dialect) -> Iterator[Row]:
         return waiting.popleft() if waiting else next(following, "")
 
     while text := next_line():
-        cells, at, found = Cells(), 0, {BARE if quote and quote in text else ""}
-        while text.strip("\r\n") if at == 0 else len(cells) <= MAX_COLUMNS:
+        cells, at, found = Cells(), 0, {BARE} if quote and quote in text else set()
+        while found and len(cells) <= MAX_COLUMNS:
             match = None
-            if quote and text.startswith(quote, at):
+            if text.startswith(quote, at):
                 more, size, is_open = [], 0, inside.fullmatch(text, at + 1)
                 while is_open and size < MAX_ROW_CHARACTERS and (line := next_line()):
                     more.append(line)
@@ -72,7 +72,8 @@ def split_rows(lines: Iterable[str], dialect: Dialect) -> Iterator[Row]:
                 break
             at = after.end()
         text = text.rstrip("\r\n")
-        yield Row(number, cells, min(found, key=[STRAY, NEEDED, QUOTED, BARE, ""].index), text)
+        quoting = min(found, key=[STRAY, NEEDED, QUOTED, BARE].index) if found else ""
+        yield Row(number, cells if found or not text else gap.split(text), quoting, text)
         number += 1 + text.count("\n")
 
 

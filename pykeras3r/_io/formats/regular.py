@@ -23,10 +23,13 @@ class NeedsRepair(Exception):
 
 def read_regular(file: InputFile, dialect: Dialect, grid: Grid, is_guessed: bool) -> Table:
     """Read the rows below the header, or raise NeedsRepair. Quotes that are guessed may be stray ones."""
-    if file.encoding != "utf-8" or dialect.spaced or not grid.data or re.search("\r[^\n]", file.start):
+    is_plain = file.encoding in ("utf-8", "cp1252") and not re.search("\r[^\n]", file.start)
+    if not is_plain or dialect.spaced or not grid.data:
         raise NeedsRepair
     judge, separator, quote = line_judge(grid, dialect), dialect.separator, dialect.quote or False
-    reading = csv.ReadOptions(skip_rows=grid.lines_above, column_names=grid.schema.names)
+    reading = csv.ReadOptions(
+        skip_rows=grid.lines_above, column_names=grid.schema.names, encoding=file.encoding
+    )
     parsing = csv.ParseOptions(
         delimiter=separator, quote_char=quote, newlines_in_values=True, ignore_empty_lines=False
     )

@@ -44,8 +44,10 @@ def read_rds(file: InputFile, options: ReadOptions) -> Table:
     with file.binary() as binary:
         data = binary.read()
     fix = "Save a data frame with saveRDS(), without raw vectors or functions."
+    if data[1:2] != b"\n":
+        raise InputError(f"{file.name} is damaged, or is a whole workspace. {fix}")
     try:
-        frame = parse_data(data, extension=".rds" if data[1:2] == b"\n" else ".rda").object
+        frame = parse_data(data, extension=".rds").object
     except Exception as error:  # The library has no error of its own.
         raise InputError(f"{file.name} is damaged, or cannot be read ({error}). {fix}") from None
     attributes = _attributes(frame, file)
@@ -78,9 +80,11 @@ def _vector(item: "RObject", file: InputFile) -> pa.Array | None:
     return with_attributes(pa.array(values, mask=missing), attributes)
 
 
-def _string(item: "RObject", file: InputFile) -> str | None:
+def _string(item: "RObject", file: InputFile) -> str | bytes | None:
     encoding = "cp1252" if item.info.gp & LATIN1 else file.given_encoding
-    return item.value if item.value is None else decode(item.value, encoding, file.name)
+    return (
+        item.value if item.value is None or item.value.isascii() else decode(item.value, encoding, file.name)
+    )
 
 
 def _attributes(item: "RObject", file: InputFile) -> dict[str, pa.Array]:
