@@ -108,6 +108,8 @@ def _column(series: Any) -> Described:
         codes = series.cat.codes.to_numpy().astype(np.int32) + 1
         codes[codes == 0] = -LARGEST_INTEGER - 1  # R's integer NA
         return {"kind": "factor", "codes": codes, "levels": _strings(map(label_text, series.cat.categories))}
+    if series.dtype.kind in "iu" and (series.astype(float).abs() >= 2**53).any():
+        return _strings(series.astype("string"))  # R's doubles would lose digits.
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biuf":
         return _array(series.to_numpy())
     if series.dtype.kind in "iuf":

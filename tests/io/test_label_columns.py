@@ -12,6 +12,12 @@ from hypothesis import strategies as st
 
 import pykeras3r as k
 
+
+def write_rds(frame, path):
+    texts = frame.select_dtypes(exclude="number")
+    rdata.write_rds(path, frame.astype(dict.fromkeys(texts, "string[python]")))
+
+
 FORMATS = {
     "a.csv": (lambda frame, path: frame.to_csv(path, index=False), pd.read_csv),
     "a.tsv": (lambda frame, path: frame.to_csv(path, index=False, sep="\t"), pd.read_table),
@@ -21,7 +27,7 @@ FORMATS = {
     "a.parquet": (pd.DataFrame.to_parquet, pd.read_parquet),
     "a.sav": (pyreadstat.write_sav, None),
     "a.dta": (pyreadstat.write_dta, None),
-    "a.rds": (lambda frame, path: rdata.write_rds(path, frame.convert_dtypes()), None),
+    "a.rds": (write_rds, None),
 }
 NAMES = st.sampled_from(["joy", "fear", "not sure", "[spam]", "é", "C#"])
 SETS = st.lists(NAMES, max_size=3, unique=True)
