@@ -43,7 +43,7 @@ def test_any_rows_read_the_same(read, tmp_path_factory, rows, separator, last_li
     assert outcome(read, path) == outcome(read, path, read_regular=refuse)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_a_sound_file_needs_no_repair(read, write, encoding, end):
     content = "Café reviews\n\ntext,label\n" + "déjà vu,pos\n" * 20 + '"a\nb, ""c""",neg'

@@ -23,20 +23,19 @@ class NeedsRepair(Exception):
 
 def read_regular(file: InputFile, dialect: Dialect, grid: Grid, is_guessed: bool) -> Table:
     """Read the rows below the header, or raise NeedsRepair. Quotes that are guessed may be stray ones."""
-    is_plain = file.encoding in ("utf-8", "cp1252") and not re.search("\r[^\n]", file.start)
-    if not is_plain or dialect.spaced or not grid.data:
+    if dialect.spaced or not grid.data or re.search("\r[^\n]", file.start):
         raise NeedsRepair
+    # Arrow would transcode in Python on a thread of its own, which can hang the process at its exit.
+    utf8 = file if file.encoding == "utf-8" else InputFile(map(str.encode, file.lines()), "utf-8")
     judge, separator, quote = line_judge(grid, dialect), dialect.separator, dialect.quote or False
-    reading = csv.ReadOptions(
-        skip_rows=grid.lines_above, column_names=grid.schema.names, encoding=file.encoding
-    )
+    reading = csv.ReadOptions(skip_rows=grid.lines_above, column_names=grid.schema.names)
     parsing = csv.ParseOptions(
         delimiter=separator, quote_char=quote, newlines_in_values=True, ignore_empty_lines=False
     )
 
     def read() -> Batches:
         lines = 0
-        for batch in csv.open_csv(file.path, reading, parsing, csv.ConvertOptions(column_types=grid.schema)):
+        for batch in csv.open_csv(utf8.path, reading, parsing, csv.ConvertOptions(column_types=grid.schema)):
             buffers = (np.frombuffer(column.buffers()[2], np.uint8) for column in batch)
             breaks = sum(np.count_nonzero(codes == LINE_FEED) for codes in buffers)
             rows = pc.binary_join_element_wise(*batch, separator).to_pylist() if breaks and is_guessed else ()
@@ -49,7 +48,7 @@ def read_regular(file: InputFile, dialect: Dialect, grid: Grid, is_guessed: bool
 
     try:
         with ThreadPoolExecutor(1) as pool:
-            line_count = pool.submit(_count_lines, file, dialect, grid)
+            line_count = pool.submit(_count_lines, utf8, dialect, grid)
             return table_of_batches(file, grid.schema, read, grid.remarks)
     except (ValueError, OSError):
         raise NeedsRepair from None
