@@ -145,7 +145,7 @@ def text():
         ("ids, 11,987 Chinese texts", 2, "vectorize", "chinese", None, CHINESE),
         ("TF-IDF of 1-2-grams, 25,000 reviews", 4, "tf_idf"),
         ("subwords, learn and encode 25,000 reviews", 2, "subwords"),
-        ("read a CSV file of 50,000 reviews", 2, "read_table"),
+        ("read a CSV file of 50,000 reviews", 0.33, "read_table"),
     ]:
         jobs = (partial(measure, f"features_{side}:{function}", *arguments) for side in ("peers", "ours"))
         rows.append(comparison(work, peers.get(function, "Keras"), *side_by_side(*jobs), target))

@@ -6,12 +6,13 @@ import functools
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
 
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.labels import Labels
 from pykeras3r._data.memory import DATASET, as_dataset
-from pykeras3r._data.rows import is_sparse
+from pykeras3r._data.rows import Rows, is_sparse
 from pykeras3r._pipe import Subject, verb
 
 if TYPE_CHECKING:
@@ -32,8 +33,13 @@ def to_pandas(dataset: Any) -> pd.DataFrame:
 
     if not DATASET.accepts(dataset):
         return dataset.to_pandas()
-    rows = as_dataset(dataset).collect()
-    columns = {"text": rows.x.to_pandas() if rows.has_texts else list(rows.arrays()[0])}
+    parts = list(as_dataset(dataset).chunks())
+    if all(part.has_texts for part in parts):  # pandas can hold them in pieces, which saves a copy.
+        columns = {"text": pa.chunked_array([part.x for part in parts]).to_pandas()}
+        rows = Rows.concatenate([part.with_x(pa.nulls(len(part))) for part in parts])
+    else:
+        rows = Rows.concatenate(parts)
+        columns = {"text": list(rows.arrays()[0])}
     if rows.y is not None:
         columns["label"] = label_column(rows.y) if isinstance(rows.y, Labels) else rows.y.tolist()
     if rows.weights is not None:
