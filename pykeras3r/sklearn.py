@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,11 +14,12 @@ from pykeras3r._assess.scores import in_classes
 from pykeras3r._core.checks import invalid, row_numbers, whole_or_none
 from pykeras3r._core.errors import ArgumentError
 from pykeras3r._core.texts import as_texts, is_missing
+from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.label_input import as_labels
 from pykeras3r._data.labelled import class_labels
 from pykeras3r._data.labels import Labels, Name, class_key
 from pykeras3r._data.memory import as_dataset
-from pykeras3r._data.rows import is_sparse
+from pykeras3r._data.rows import Rows, is_sparse, own_name
 from pykeras3r._recipes.classifier import text_classifier
 from pykeras3r._verbs.training import fit
 
@@ -71,7 +71,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         if isinstance(weights, Mapping) and not labels.multi_label:
             name_of = dict(zip(classes, labels.names, strict=True))
             weights = {name_of.get(value, value): weight for value, weight in weights.items()}
-        data = replace(as_dataset(as_texts(X, "X"), labels, sample_weight), shuffle_seed=self._seed())
+        rows = Rows.of(as_texts(X, "X"), labels, sample_weight, name=own_name(X))
+        data = Dataset.of(rows, shuffle_seed=self._seed())
         self.model_ = fit.run(model, data, epochs=self.epochs, class_weight=weights, verbose=0).model
         self.classes_, self._names, self._takes_matrix = classes, list(labels.names), labels.multi_label
         return self

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from pykeras3r._core import registry
 from pykeras3r._core.pickling import State
-from pykeras3r._data.rows import TEXT
+from pykeras3r._data.rows import UNNAMED
 from pykeras3r._model.encoders import IdEncoder, encoder_of_numbers
 from pykeras3r._model.protocols import CONFIG, Members, Predictor
 from pykeras3r._model.task import NEVER
@@ -25,8 +25,9 @@ def migrated(old: State, members: Members) -> State:
     if {"model": False, "classifier": True}[old["model"]]:
         # The user could edit or replace the details, which alone held the recipe.
         kind = old["details"].get("recipe", "linear" if old["network"] == "linear" else None)
-        options = {name: value for name, value in old["details"].get("options", {}).items() if value}
-        recipe = {"kind": kind, "state": options} if kind in registry.RECIPES else None
+        given = given if isinstance(given := old["details"].get("options"), dict) else {}
+        options = {name: given[name] for name in ("max_features", "regularization") if given.get(name)}
+        recipe = {"kind": kind, "state": options} if kind in list(registry.RECIPES) else None
     task = {name: old[name] for name in ("class_names", "multi_label", "label_thresholds")}
     return old | {
         "predictor": {"kind": old["network"], "state": state},
@@ -39,12 +40,12 @@ def migrated(old: State, members: Members) -> State:
 def inputs(old: State, predictor: Predictor) -> list[State]:
     vectorizer, bag = old["vectorizer"], old["bag"]
     if vectorizer and vectorizer["kind"] == "features":
-        return [{"name": TEXT, "kind": "ngrams", "state": vectorizer}]
+        return [{"name": UNNAMED, "kind": "ngrams", "state": vectorizer}]
     if vectorizer:
-        return [{"name": TEXT, "kind": "tokens", "state": {"vectorizer": vectorizer, "bag": bag}}]
+        return [{"name": UNNAMED, "kind": "tokens", "state": {"vectorizer": vectorizer, "bag": bag}}]
     encoder = (
         IdEncoder(bag["num_tokens"], bag=BagOfWords(**bag)) if bag else encoder_of_numbers(*predictor.spaces)
     )
     if isinstance(encoder, IdEncoder):
         encoder = replace(encoder, length=old["id_length"], is_trained=old["fitted"])
-    return [{"name": TEXT, "kind": registry.name_of(registry.ENCODERS, encoder), "state": encoder.state()}]
+    return [{"name": UNNAMED, "kind": registry.name_of(registry.ENCODERS, encoder), "state": encoder.state()}]

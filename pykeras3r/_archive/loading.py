@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -101,7 +101,7 @@ def _cleaning_function(custom_objects: Any) -> Any:
     if not custom_objects:
         return None
     values = custom_objects.values() if isinstance(custom_objects, Mapping) else custom_objects
-    first, *others = [values] if callable(values) else values
+    first, *others = values if isinstance(values, Iterable) else [values]
     if others or isinstance(first, type) or not callable(first):
         rule = "a cleaning function alone, since a model holds stock layers only"
         raise invalid("custom_objects", rule, custom_objects)

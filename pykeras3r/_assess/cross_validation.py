@@ -12,7 +12,7 @@ from pykeras3r._assess.scores import chance_of, in_classes, score
 from pykeras3r._core.checks import Data, Targets, invalid, whole, whole_or_none
 from pykeras3r._core.console import progress
 from pykeras3r._core.errors import InputError
-from pykeras3r._core.seeds import fresh_seed
+from pykeras3r._core.seeds import next_seed
 from pykeras3r._data.convert import label_column
 from pykeras3r._data.copies import sketch
 from pykeras3r._data.dataset import Dataset
@@ -72,7 +72,7 @@ def cross_validate(
     rows = labelled(source.collect(), "x")
     given = own_classes(rows.labels)
     rows = replace(rows, y=given)
-    seed, sketches = fresh_seed(seed), sketch(rows)
+    seed, sketches = next_seed(seed), sketch(rows)
     fold_of = assign_folds(sketches, given, folds, seed).fold
     if fold_of.max() + 1 < folds:
         raise invalid("folds", f"at most the number of different texts, {fold_of.max() + 1}", folds)

@@ -17,6 +17,8 @@ def load_name(name: str) -> object:
     if name not in _homes():
         raise AttributeError(f"module {_PACKAGE!r} has no attribute {name!r}")
     value = getattr(importlib.import_module(_homes()[name], _PACKAGE), name)
+    if name.islower():
+        value.__module__ = _PACKAGE  # what a pickle of the function will name
     setattr(sys.modules[_PACKAGE], name, value)
     return value
 

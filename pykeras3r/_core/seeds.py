@@ -20,7 +20,7 @@ def reseed(seed: int) -> None:
     np.random.seed(last_seed)
 
 
-def fresh_seed(seed: int | None = None) -> int:
+def next_seed(seed: int | None = None) -> int:
     """`seed`, or else the next one from the session's stream."""
     return int(_stream.integers(2**31)) if seed is None else whole("seed", seed, 0)
 

@@ -49,7 +49,8 @@ def dataset_map(
             else:
                 parts = (tuple(map(_one_row, _row_parts(result))) for result in results)
                 mapped = partial_rows(tuple(map(_stack, zip(*parts, strict=True))))
-            yield replace(mapped, y=rows.y) if _same_labels(rows.y, mapped.y) else mapped
+            labels = rows.y if _same_labels(rows.y, mapped.y) else mapped.y
+            yield Rows(dict.fromkeys(rows.inputs, mapped.x), labels, mapped.weights)
 
     return replace(source.reading(read), origins=(*source.origins, used))
 

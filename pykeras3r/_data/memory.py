@@ -18,7 +18,7 @@ from pykeras3r._data.frames import Frame
 from pykeras3r._data.label_columns import labelled_columns
 from pykeras3r._data.label_input import as_labels
 from pykeras3r._data.labels import Labels
-from pykeras3r._data.rows import TEXT, Rows, as_weights
+from pykeras3r._data.rows import Rows, as_weights, own_name
 from pykeras3r._pipe import Subject
 
 DATASET: Subject[Dataset] = Subject(
@@ -67,7 +67,8 @@ def text_dataset(
     Returns:
         A Dataset.
     """
-    x, name = native(x), TEXT
+    x = native(x)
+    name = own_name(x)
     warn_if_file_name(x)
     if is_frame(x):
         frame = Frame(x)

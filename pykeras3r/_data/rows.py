@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 Column: TypeAlias = "Texts | Ragged | np.ndarray | csr_matrix"
-TEXT = "text"  # the name of a column that came without one
+UNNAMED = ""  # a column that came without a name. In a table it answers to `text`
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Rows:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # The first release pickled a lone column as `x`.
-        vars(self).update({"inputs": {TEXT: state.pop("x")}} if "x" in state else {}, **state)
+        vars(self).update({"inputs": {UNNAMED: state.pop("x")}} if "x" in state else {}, **state)
 
     def __post_init__(self) -> None:
         if self.y is None and self.weights is not None:
@@ -45,11 +45,11 @@ class Rows:
 
     @classmethod
     def of(
-        cls, x: Any, y: Any = None, weights: Any = None, label_sep: str | None = None, name: str = TEXT
+        cls, x: Any, y: Any = None, weights: Any = None, label_sep: str | None = None, name: str = UNNAMED
     ) -> Rows:
         """Rows from columns in any of the forms that users have."""
         return cls(
-            {name: as_inputs(x)},
+            {name or own_name(x): as_inputs(x)},
             None if y is None else as_labels(y, separator=label_sep),
             None if weights is None else as_weights(weights),
         )
@@ -59,7 +59,8 @@ class Rows:
         parts = [part for part in parts if len(part)] or parts[:1]
         if len({len(part.columns) for part in parts}) > 1:
             raise InputError("Some rows have labels or weights and others have none. Give them to all.")
-        return parts[0]._of(*map(concatenate_columns, zip(*(part.columns for part in parts), strict=True)))
+        named = next((part for part in parts if UNNAMED not in part.inputs), parts[0])
+        return named._of(*map(concatenate_columns, zip(*(part.columns for part in parts), strict=True)))
 
     @property
     def x(self) -> Any:
@@ -124,6 +125,14 @@ class Rows:
             x,
             *(column.numbers() if isinstance(column, Labels) else column for column in self.columns[1:]),
         )
+
+
+def own_name(column: Any) -> str:
+    """That of a series, or of a table's only column."""
+    name = getattr(column, "name", None)
+    if is_frame(column):
+        name = next(iter(getattr(column, "column_names", column.columns)), None)
+    return name if isinstance(name, str) else UNNAMED
 
 
 def is_sparse(value: Any) -> bool:

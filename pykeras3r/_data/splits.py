@@ -9,7 +9,7 @@ import numpy as np
 from pykeras3r._core.checks import invalid, share, whole
 from pykeras3r._core.console import warn
 from pykeras3r._core.errors import InputError
-from pykeras3r._core.seeds import fresh_seed
+from pykeras3r._core.seeds import next_seed
 from pykeras3r._data.copies import sketch_dataset, split_groups
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.label_input import as_labels
@@ -60,7 +60,7 @@ def split_dataset(
         strata = classes if stratify else np.zeros(total, int)
     elif len(strata := strata_of(as_labels(stratify, "stratify"), total)) != total:
         raise invalid("stratify", f"true, false, or {total:,} values, one for each row", stratify)
-    seed = fresh_seed(seed) if shuffle else source.shuffle_seed
+    seed = next_seed(seed) if shuffle else source.shuffle_seed
     on_right = hold_out(right, strata, split_groups(sketches, classes), seed)
     on_left = ~on_right
     if unused := total - left - right:

@@ -13,7 +13,7 @@ import numpy as np
 from pykeras3r._core.checks import invalid, listing, whole
 from pykeras3r._core.errors import InputError
 from pykeras3r._core.ids import as_rows
-from pykeras3r._core.seeds import fresh_seed
+from pykeras3r._core.seeds import next_seed
 from pykeras3r._core.texts import is_tf_dataset
 from pykeras3r._data.dataset import Dataset, Facts
 from pykeras3r._data.labels import Labels, class_key, shared_names
@@ -98,7 +98,7 @@ def dataset_shuffle(
     Returns:
         A Dataset.
     """
-    return replace(as_dataset(dataset), shuffle_seed=fresh_seed(seed))
+    return replace(as_dataset(dataset), shuffle_seed=next_seed(seed))
 
 
 @verb(DATASET)

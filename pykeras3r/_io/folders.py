@@ -26,7 +26,7 @@ from pykeras3r._data.copies import sketch_dataset, split_groups
 from pykeras3r._data.dataset import Dataset, Facts
 from pykeras3r._data.label_input import as_labels
 from pykeras3r._data.labels import Labels, merge_names
-from pykeras3r._data.rows import TEXT, Rows
+from pykeras3r._data.rows import UNNAMED, Rows
 from pykeras3r._data.splits import hold_out, strata_of
 from pykeras3r._io.decoding import decode, legacy_encoding, unicode_encoding
 
@@ -139,7 +139,7 @@ class _Reader:
                     [self._decode(*pair) for pair in zip(contents, self.paths[start:stop], strict=True)]
                 )
                 texts = pc.utf8_slice_codeunits(texts, 0, self.max_length) if self.max_length else texts
-                yield Rows({TEXT: texts}, None if self.labels is None else self.labels[start:stop])
+                yield Rows({UNNAMED: texts}, None if self.labels is None else self.labels[start:stop])
                 start, size, contents = stop, 0, []
 
     def _decode(self, data: bytes, path: str) -> str | bytes:

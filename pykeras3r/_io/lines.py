@@ -14,7 +14,7 @@ from pykeras3r._core.errors import ArgumentError, ArgumentTypeError, InputError
 from pykeras3r._core.origins import Files
 from pykeras3r._core.texts import as_texts, native
 from pykeras3r._data.dataset import Dataset
-from pykeras3r._data.rows import TEXT, Rows
+from pykeras3r._data.rows import UNNAMED, Rows
 from pykeras3r._io.decoding import codec_name, decode
 from pykeras3r._io.input_file import BLOCK_BYTES, MAX_ROW_CHARACTERS, InputFile, decompressor, existing_file
 from pykeras3r._io.table import in_groups
@@ -49,7 +49,7 @@ def text_line_dataset(
 
     def read() -> Iterator[Rows]:
         lines = chain.from_iterable(_lines(path, compression_type == "ZLIB", encoding) for path in paths)
-        return (Rows({TEXT: as_texts(group)}) for group in in_groups(lines, len))
+        return (Rows({UNNAMED: as_texts(group)}) for group in in_groups(lines, len))
 
     return Dataset(read, origins=({Files(paths)},))
 

@@ -16,7 +16,8 @@ import numpy as np
 
 from pykeras3r._core import seeds
 from pykeras3r._core.checks import one_of
-from pykeras3r._core.errors import MissingPackageError, ProcessError
+from pykeras3r._core.errors import InputError, InputTypeError, MissingPackageError, ProcessError
+from pykeras3r._core.refusals import gist
 from pykeras3r._core.warning_filters import filtered
 
 BACKENDS = ("tensorflow", "jax", "torch")
@@ -74,6 +75,16 @@ def check_process() -> None:
 def quiet_masks() -> contextlib.AbstractContextManager[None]:
     """Keras warns of masks that it drops. Ours are passed by hand, and `padding.py` checks them."""
     return filtered("ignore", "Layer .* was passed an input with a mask")
+
+
+@contextlib.contextmanager
+def keras_refusals(what: str) -> Iterator[None]:
+    """For a call in which Keras checks a user's arguments."""
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        kind = InputTypeError if isinstance(error, TypeError) else InputError
+        raise kind(f"{what} refuses its arguments. {gist(error)}") from None
 
 
 def _is_forked() -> bool:

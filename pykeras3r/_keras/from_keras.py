@@ -12,7 +12,7 @@ import numpy as np
 
 from pykeras3r._core.encoded import Space
 from pykeras3r._core.errors import InputError
-from pykeras3r._data.rows import TEXT
+from pykeras3r._data.rows import UNNAMED
 from pykeras3r._keras.backend import quiet_masks
 from pykeras3r._keras.network.graph import operations, walk
 from pykeras3r._keras.network.stock_only import check_compilation, check_savable
@@ -110,13 +110,13 @@ def model_of(stock: keras.Model, text_layer: keras.Layer | None, vectorizer: Vec
         _compile_like(network, stock)
     predictor = KerasPredictor(network)
     if vectorizer is None:
-        return Model({TEXT: encoder_of_numbers(predictor.spaces[0])}, predictor)
+        return Model({UNNAMED: encoder_of_numbers(predictor.spaces[0])}, predictor)
     if predictor.spaces == [Space((None,))]:
         raise InputError(
             "Ids that go to no Embedding need `output_sequence_length` on the TextVectorization."
         )
     vectorizer.frozen = True
-    return Model({TEXT: TokenEncoder(vectorizer)}, predictor)
+    return Model({UNNAMED: TokenEncoder(vectorizer)}, predictor)
 
 
 def _after_texts(stock: keras.Model, text_layer: keras.Layer, vectorizer: Vectorizer) -> tuple[Any, Any]:

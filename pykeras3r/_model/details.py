@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from pykeras3r._core.checks import invalid
+from pykeras3r._core.checks import invalid, listing
 
 _DEEPEST = 20
+_RESERVED = ("$array", "$texts")  # these stand for arrays in the file
 
 
 def check_details(details: dict[str, Any]) -> dict[str, Any]:
@@ -23,8 +24,8 @@ def _check(value: object, depth: int) -> None:
         raise invalid("details", f"nested at most {_DEEPEST} deep", value)
     if isinstance(value, dict):
         for name in value:
-            if not isinstance(name, str) or name.startswith("$"):  # such names stand for arrays in the file
-                raise invalid("details", "named by strings that do not start with $", name)
+            if not isinstance(name, str) or name in _RESERVED:
+                raise invalid("details", f"named by strings other than {listing(_RESERVED)}", name)
         value = list(value.values())
     if isinstance(value, list | tuple):
         for part in value:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class Task:
         if self.class_names is not None:
             names = np.array(self.class_names, object, ndmin=1).tolist()
             names = [name.item() if isinstance(name, np.generic) else name for name in names]
-            if not all(isinstance(n, str | int) for n in names) or len({*map(class_key, names)}) < len(names):
+            if not all(isinstance(n, str | int) for n in names) or len({*names}) < len(names):
                 raise invalid("class_names", "different strings, booleans or whole numbers", self.class_names)
             vars(self)["class_names"] = tuple(names)
         if self.label_thresholds is not None:
@@ -43,6 +44,14 @@ class Task:
     @classmethod
     def of(cls, labels: Labels, label_thresholds: np.ndarray | None = None) -> Task:
         return cls(labels.names, labels.multi_label, label_thresholds=label_thresholds)
+
+    def set(self, name: str, value: object) -> Task:
+        """Stricter than for a file, whose classes may be alike but for their case."""
+        task = replace(self, **dict[str, Any]({name: value}))
+        names = task.class_names or ()
+        if name == "class_names" and len({*map(class_key, names)}) < len(names):
+            raise invalid(name, "different in more than their case", value)
+        return task
 
     def check(self, head: Head) -> None:
         wanted = head.units if self.multi_label else head.classes

@@ -19,7 +19,7 @@ from pykeras3r._data.copies import sketch
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.labels import Name
 from pykeras3r._data.memory import as_dataset
-from pykeras3r._data.rows import TEXT, Rows
+from pykeras3r._data.rows import UNNAMED, Rows
 from pykeras3r._model.design import NetworkDesign
 from pykeras3r._model.details import check_details
 from pykeras3r._model.fit_options import FitOptions
@@ -42,8 +42,8 @@ class _OfTask:
         return list(value) if isinstance(value, tuple) else value
 
     def __set__(self, model: TextModel, value: object) -> None:
-        core, changes = model.core, dict[str, Any]({self.name: value})
-        model._core = replace(core, task=replace(core.task, **changes))
+        core = model.core
+        model._core = replace(core, task=core.task.set(self.name, value))
 
 
 class TextModel(Pickled):
@@ -94,8 +94,8 @@ class TextModel(Pickled):
 
     @property
     def text_column(self) -> str:
-        """The name of the column that it learned from."""
-        return next(iter(self._core.inputs)) if self._core else TEXT
+        """The name of the column that it learned from, or "" if its texts had none."""
+        return next(iter(self._core.inputs)) if self._core else UNNAMED
 
     @property
     def layers(self) -> list[Any]:
@@ -118,13 +118,10 @@ class TextModel(Pickled):
         trainable(self._core if self._recipe else self.core).compile(arguments)
 
     def _fit(self, options: FitOptions) -> None:
-        recipe, witness, threshold = (
-            self.recipe_for(options.training),
-            _Witness(options.training),
-            self.threshold,
-        )
+        recipe, threshold = self.recipe_for(options.training), self.threshold
         resume = recipe.resume if self._core and isinstance(recipe, Resumable) else None
         earlier = self.training_sketches if resume else []
+        witness = _Witness(options.training, self.text_column if resume else UNNAMED)
 
         def keep(core: Model) -> None:
             self._core = replace(core, inputs=dict(zip(witness.columns, core.inputs.values(), strict=True)))
@@ -192,12 +189,12 @@ class TextModel(Pickled):
 class _Witness:
     """Notes what training reads of a dataset. A pass of its own would run a user's mapped function again."""
 
-    def __init__(self, source: Dataset) -> None:
-        self.source, self.columns, self.sketches = source, [TEXT], list[np.ndarray]()
+    def __init__(self, source: Dataset, column: str) -> None:
+        self.source, self.columns, self.sketches = source, [column], list[np.ndarray]()
 
     def read(self) -> Iterator[Rows]:
         for index, rows in enumerate(self.source.chunks()):
             if index == len(self.sketches):
-                self.columns = list(rows.inputs)
+                self.columns = self.columns if UNNAMED in rows.inputs else list(rows.inputs)
                 self.sketches.append(sketch(rows))
             yield rows

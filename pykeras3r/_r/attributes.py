@@ -14,7 +14,9 @@ from pykeras3r._core.errors import InputError
 
 
 def names(object: Any) -> list[str]:
-    return [name for name in dir(object) if not name.startswith("_")]
+    """Without methods, since R has verbs for those."""
+    public = [name for name in dir(object) if not name.startswith("_")]
+    return [name for name in public if not callable(getattr(type(object), name, None))]
 
 
 def read(object: Any, name: str) -> Any:

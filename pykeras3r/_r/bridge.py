@@ -24,7 +24,7 @@ from pykeras3r._r import arrays, attributes, snapshots
 from pykeras3r._r.arguments import RError, bind, from_r
 from pykeras3r._r.parameters import Parameter, parameters_of
 from pykeras3r._r.requirements import complaint
-from pykeras3r._r.result_classes import finish
+from pykeras3r._r.result_classes import complete
 from pykeras3r._r.results import for_r
 from pykeras3r._r.spelling import in_r, spelled_for_r
 from pykeras3r._r.values import Described
@@ -80,7 +80,7 @@ class _Bridge:
                 given = [item["value"] if item["kind"] == "python" else None for item in described]
                 value = for_r(result, given)
                 visible = result is not None and value["kind"] != "argument" and name not in _INVISIBLE
-                reply = {"value": finish(name, value, names, kwargs), "visible": visible}
+                reply = {"value": complete(name, value, names, kwargs), "visible": visible}
             except RError as error:
                 reply = {"error": str(error), "cause": error.cause}
             except Error as error:

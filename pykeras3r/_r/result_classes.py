@@ -12,7 +12,7 @@ from pykeras3r._r.results import label_text
 from pykeras3r._r.values import Described
 
 
-def finish(name: str, result: Described, names: list[str], arguments: dict[str, Any]) -> Described:
+def complete(name: str, result: Described, names: list[str], arguments: dict[str, Any]) -> Described:
     """Complete the description of what the public function `name` returned."""
     if name == "evaluate":
         return result | {"class": ["pykeras3r_scores", "list"]}

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sized
 from dataclasses import dataclass
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pykeras3r._core import limits
-from pykeras3r._core.checks import Data, one_of, whole, whole_or_none
+from pykeras3r._core.checks import Data, invalid, one_of, whole, whole_or_none
 from pykeras3r._core.ids import as_ids, as_rows
 from pykeras3r._core.pickling import Pickled
 from pykeras3r._core.ragged import Ragged
@@ -47,6 +48,8 @@ def pad_sequences(
         A matrix with a row for each sequence.
     """
     rows = as_rows(sequences, "sequences")
+    if not isinstance(value, Real):
+        raise invalid("value", "a number", value)
     width = whole_or_none("maxlen", maxlen) or int(rows.lengths.max(initial=0))
     limits.check_dense(len(rows), width, np.dtype(dtype).itemsize, "Lower `maxlen`.")
     rows = (

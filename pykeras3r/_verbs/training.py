@@ -10,7 +10,7 @@ from pykeras3r._assess.scores import score_model
 from pykeras3r._core.checks import Data, Position, Targets, describe, invalid, share, whole, whole_or_none
 from pykeras3r._core.console import silenced
 from pykeras3r._core.errors import ArgumentTypeError
-from pykeras3r._core.seeds import fresh_seed, steady_seed
+from pykeras3r._core.seeds import next_seed, steady_seed
 from pykeras3r._data.memory import DATASET, as_dataset, is_columns
 from pykeras3r._data.splits import split_dataset
 from pykeras3r._keras.subject import MODEL, as_model
@@ -102,7 +102,7 @@ def fit(
     if verbose not in ("auto", 0, 1, 2):
         raise invalid("verbose", '"auto", 0, 1 or 2', verbose)
     training, validation = as_dataset(x, y, sample_weight), None
-    seed = fresh_seed(training.shuffle_seed)
+    seed = next_seed(training.shuffle_seed)
     if validation_data is not None:
         if not DATASET.accepts(validation_data) and not is_columns(validation_data):
             raise invalid("validation_data", "a Dataset, or texts and labels as `(x, y)`", validation_data)

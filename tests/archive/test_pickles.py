@@ -73,11 +73,15 @@ def test_reports(load):
     assert load("explanation").highlighted_html() == ANSWERS["explanation"]
 
 
+def test_public_functions(load):
+    assert all(function is getattr(k, name) for name, function in load("functions").items())
+
+
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("*.pickle")), ids=lambda path: path.stem)
 def test_new_pickles_name_one_function_of_ours(path):
     content = pickle.dumps(pickle.loads(path.read_bytes()))
     names = {text for _, text, _ in pickletools.genops(content) if str(text).startswith("pykeras3r._")}
-    assert names == {"pykeras3r._core.pickling"}
+    assert names == (set() if path.stem == "functions" else {"pykeras3r._core.pickling"})
 
 
 def test_a_newer_pickle_says_to_upgrade():

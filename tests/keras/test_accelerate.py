@@ -17,7 +17,9 @@ pytestmark = pytest.mark.filterwarnings("ignore:Layer .* was passed an input wit
 @pytest.fixture(autouse=True)
 def _on_any_version(keras, monkeypatch):
     """These tests tell whether the installed versions may join the tested ones."""
-    monkeypatch.setattr(f"{FOLDER}.is_available", lambda compilation: True)
+    versions = (importlib.import_module(name).__version__ for name in ("keras", "tensorflow"))
+    monkeypatch.setattr(f"{FOLDER}.TESTED", {tuple(".".join(v.split(".")[:2]) for v in versions)})
+    monkeypatch.delenv("PYKERAS3R_ACCELERATE", raising=False)
 
 
 @pytest.fixture
@@ -37,6 +39,17 @@ def calls_of(keras, monkeypatch):
 def averaged(x, **options):
     words = x | k.layer_embedding(300, 4, **options)
     return words | k.layer_global_average_pooling_1d() | k.layer_dense(1, "sigmoid")
+
+
+@pytest.mark.parametrize("case", ["tested", "turned off", "untested"])
+def test_tricks_run_only_on_tested_versions_and_unless_turned_off(text_model, calls_of, monkeypatch, case):
+    if case == "turned off":
+        monkeypatch.setenv("PYKERAS3R_ACCELERATE", "0")
+    if case == "untested":
+        monkeypatch.setattr("keras.__version__", "3.999.0")
+    calls = calls_of("lookups.with_tables")
+    assert k.predict(text_model(averaged), ["good", "bad"]).shape == (2, 1)
+    assert bool(calls) == (case == "tested")
 
 
 @pytest.mark.parametrize(

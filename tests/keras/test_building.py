@@ -122,3 +122,22 @@ def test_a_bag_in_a_model_counts_as_the_layer_does_alone(keras, text_model, samp
     model = text_model(lambda x: x | bag | k.layer_dense(2), length=20)
     expected = keras.ops.convert_to_numpy(k.as_keras_model(model)(bag(model.vectorizer(sample[0]))))
     np.testing.assert_allclose(k.predict(model, sample[0]), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "named"),
+    [
+        (lambda: k.layer_dense(0), "units"),
+        (lambda: k.layer_dense(2, "nope"), "nope"),
+        (lambda: k.layer_dropout(2), "rate"),
+        (lambda: k.callback_model_checkpoint("a.txt"), "a.txt"),
+        (lambda: k.keras_model_sequential((2,)) | k.layer_dense(1) | k.compile(optimizer=3), "3"),
+        (lambda: k.keras_input((2,), dtype="nope"), "nope"),
+        (lambda: k.op_expand_dims([1, 2], 7), "axis"),
+        (lambda: k.pad_sequences([[1]], value="a"), "value"),
+        (lambda: k.load_model(__file__, custom_objects=3), "custom_objects"),
+    ],
+)
+def test_a_wrong_argument_is_an_error_of_the_package(mistake, named):
+    with pytest.raises(k.Error, match=named):
+        mistake()

@@ -2,6 +2,7 @@
 
 import gc
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -148,3 +149,12 @@ def test_a_model_that_was_used_is_freed(text_model, labelled, tmp_path, middle):
     gc.collect(), gc.collect()  # a graph is freed in two rounds
     assert not any(reference() is not None for reference in references)
     assert memories() <= before
+
+
+def test_a_stack_that_is_first_used_in_threads_is_built_once(sample):
+    vectorizer = k.text_vectorization(50, output_mode="count") | k.adapt(sample[0])
+    for _ in range(3):
+        model = k.keras_model_sequential() | vectorizer | k.layer_dense(3, "softmax")
+        with ThreadPoolExecutor(4) as pool:
+            first, *others = pool.map(k.predict, [model] * 4, ["a good film"] * 4)
+        np.testing.assert_array_equal(others, [first] * 3)

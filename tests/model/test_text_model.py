@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import pykeras3r as k
+from pykeras3r.sklearn import TextClassifier
 
 
 @pytest.fixture
@@ -98,3 +99,24 @@ def test_without_that_column_only_one_possible_other_will_do(tickets, linear):
     for table in (renamed, pd.DataFrame({"name": ["key1x w2"], "review": ["key2x"]})):
         with pytest.raises(ValueError, match=r"learned from the column 'notes'.*Give `text`"):
             k.classify(model, table)
+
+
+@pytest.mark.parametrize("way", ["series", "one column", "mapped", "joined", "estimator", "fitted again"])
+def test_the_name_of_the_column_is_kept_on_every_way_to_fit(tickets, linear, bag_model, way):
+    named, labels = k.text_dataset(tickets, text="notes", label="team"), tickets["team"]
+    texts = tickets["notes"].tolist()
+    model = {
+        "series": lambda: linear(tickets["notes"], labels),
+        "one column": lambda: linear(tickets[["notes"]], labels),
+        "mapped": lambda: linear(named | k.dataset_map(lambda x, y: (x, y))),
+        "joined": lambda: linear(k.dataset_concatenate(k.text_dataset(texts, labels), named)),
+        "estimator": lambda: TextClassifier().fit(tickets["notes"], labels).model_,
+        "fitted again": lambda: k.fit(k.fit(bag_model(texts, 3, "softmax"), named), texts, labels, epochs=9),
+    }[way]()
+    assert k.classify(model, tickets.assign(text="key0x"))["label"].tolist() == labels.tolist()
+
+
+def test_a_model_whose_texts_had_no_name_takes_the_column_that_plainly_has_texts(tickets, linear):
+    model = linear(tickets["notes"].tolist(), tickets["team"])
+    table = pd.DataFrame({"subject": ["key0x w1 w2"], "review": ["key1x w1 w2"]})
+    assert k.classify(model, table)["label"].tolist() == ["c1"]

@@ -10,8 +10,8 @@ import numpy as np
 from pykeras3r._core.checks import Data, Position, describe, invalid, whole_or_none
 from pykeras3r._core.errors import ArgumentError, ArgumentTypeError, InputError
 from pykeras3r._core.texts import native
-from pykeras3r._data.rows import TEXT
-from pykeras3r._keras.backend import load_keras, quiet_masks
+from pykeras3r._data.rows import UNNAMED
+from pykeras3r._keras.backend import keras_refusals, load_keras, quiet_masks
 from pykeras3r._keras.building.symbols import ModelInput, Symbol
 from pykeras3r._keras.predictor import KerasPredictor
 from pykeras3r._model.encoders import encoder_of_numbers
@@ -51,7 +51,8 @@ def keras_input(
             raise invalid("shape", "`(1,)` for a string input", shape)
         return Symbol(source)
     sizes = tuple(whole_or_none("shape", size) for size in sizes)
-    source.starts[None] = load_keras().Input(sizes, dtype=dtype, name=name)
+    with keras_refusals("keras_input()"):
+        source.starts[None] = load_keras().Input(sizes, dtype=dtype, name=name)
     return Symbol(source, source.starts[None])
 
 
@@ -86,7 +87,7 @@ def build_model(outputs: Symbol, name: str | None) -> Model:
             raise InputError("Token ids need layer_embedding() or layer_bag_of_words() after the vectorizer.")
         predictor.network.batching(encoder.space.shape[0])
     if not (inner := outputs.inner):
-        return Model({TEXT: encoder}, predictor)
+        return Model({UNNAMED: encoder}, predictor)
     # The outputs are those of the inner model, and so is what it has learned about its ids and classes.
     if isinstance(encoder, LearnsLength) and isinstance(inner.encoder, LearnsLength) and inner.trained:
         encoder = encoder.with_length(inner.encoder.length)
@@ -108,7 +109,10 @@ def op_expand_dims(x: Data, axis: Position) -> Any:
         return x if x.tensor is None else x._call(load_keras().ops.expand_dims, x, axis=axis)
     values = native(x)
     is_text = isinstance(values, str) or (isinstance(values, list) and isinstance(next(iter(values), 0), str))
-    return np.expand_dims(np.asarray(values, object if is_text else None), axis)
+    array = np.asarray(values, object if is_text else None)
+    if axis not in range(-array.ndim - 1, array.ndim + 1):
+        raise invalid("axis", f"a place among {array.ndim + 1} axes", axis)
+    return np.expand_dims(array, axis)
 
 
 def _only(argument: str, value: Any) -> Symbol:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -25,6 +26,7 @@ class SequentialModel(TextModel, Symbolic):
         super().__init__(None)
         self._inputs, self._name = inputs, name
         self._layers: list[Any] = []
+        self._building = threading.Lock()
         self._compilation: dict[str, Any] | None = None
 
     def __or__(self, other: Any) -> Any:
@@ -40,18 +42,19 @@ class SequentialModel(TextModel, Symbolic):
 
     @property
     def core(self) -> Model:
-        if self._core is None:
-            if (outputs := self._input()) is None:
-                raise InputError(
-                    "The model does not know its input yet. Give it `input_shape`, or fit it first."
-                )
-            for layer in self._layers:
-                outputs = outputs.then(layer, outputs)
-            core = build_model(outputs, self._name)
-            if self._compilation:
-                trainable(core).compile(self._compilation)
-            self._core = core
+        with self._building:
+            self._core = self._core or self._build()
         return self._core
+
+    def _build(self) -> Model:
+        if (outputs := self._input()) is None:
+            raise InputError("The model does not know its input yet. Give it `input_shape`, or fit it first.")
+        for layer in self._layers:
+            outputs = outputs.then(layer, outputs)
+        core = build_model(outputs, self._name)
+        if self._compilation:
+            trainable(core).compile(self._compilation)
+        return core
 
     def core_for(self, dataset: Dataset) -> Model:
         if self._core is None and self._input() is None:

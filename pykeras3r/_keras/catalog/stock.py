@@ -12,7 +12,7 @@ import numpy as np
 
 from pykeras3r._core.checks import invalid, whole
 from pykeras3r._core.errors import InputTypeError
-from pykeras3r._keras.backend import load_keras
+from pykeras3r._keras.backend import keras_refusals, load_keras
 from pykeras3r._keras.building.symbols import KerasLayer
 from pykeras3r._keras.catalog.glossary import GLOSSARY
 from pykeras3r._pipe import LayerVerb, layer_verb
@@ -81,7 +81,9 @@ def _is_from_keras(function: Any) -> bool:
 
 
 def _construct(path: str, arguments: dict[str, Any]) -> Any:
-    return operator.attrgetter(path)(load_keras())(**arguments)
+    make = operator.attrgetter(path)(load_keras())
+    with keras_refusals(f"keras.{path}"):
+        return make(**arguments)
 
 
 def _documented(function: Any, returns: str) -> Any:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,12 +18,17 @@ from pykeras3r._core.checks import describe
 from pykeras3r._core.errors import InputError
 from pykeras3r._core.warning_filters import filtered
 
-# Layers are known by Keras's own folders. Those left out run code or open paths, or work on images and sound.
-_LAYER_FOLDERS = {
-    *("activations", "attention", "convolutional", "core", "merging"),
-    *("normalization", "pooling", "regularization", "reshaping", "rnn"),
-}
-_NUMERIC_PREPROCESSING = {"CategoryEncoding", "Discretization", "Normalization", "Rescaling"}
+# The layers left out run code or open paths, or work on images and sound.
+_LAYERS = re.compile(
+    r"(Conv|Convolution|ConvLSTM|DepthwiseConv|SeparableConv|SeparableConvolution)[123]D(Transpose)?"
+    r"|((Adaptive|Global)?(Average|Avg|Max)Pool(ing)?|Cropping|SpatialDropout|UpSampling|ZeroPadding)[123]D"
+    r"|(Batch|Group|Layer|RMS|Spectral|Unit)?Normalization|(Additive|Group(ed)?Query|MultiHead)?Attention"
+    r"|(GRU|LSTM|SimpleRNN)(Cell)?|RNN|StackedRNNCells|Bidirectional|TimeDistributed|Wrapper"
+    r"|(Einsum|Ternary)?Dense|(Reversible)?Embedding|(Alpha|Gaussian)?Dropout|GaussianNoise"
+    r"|Activation|ELU|(Leaky|P)?ReLU|Softmax|ActivityRegularization|Identity|InputLayer|Masking"
+    r"|Add|Average|Concatenate|Dot|Maximum|Minimum|Multiply|Subtract|Flatten|Permute|RepeatVector|Reshape"
+    r"|CategoryEncoding|Discretization|Rescaling"
+)
 _FAMILIES = (
     "constraints",
     "dtype_policies",
@@ -32,7 +38,7 @@ _FAMILIES = (
     "optimizers",
     "regularizers",
 )
-_OTHER_CLASSES = {
+_OTHER_CLASSES = {  # as files name them
     ("keras", "DTypePolicy"),
     ("keras", "FloatDTypePolicy"),
     ("keras", "Sequential"),
@@ -148,10 +154,7 @@ def _classes() -> set[tuple[str, str]]:
     known |= {
         (kind.__module__, kind.__name__) for kind in operations if kind.__module__ in _OPERATION_MODULES
     }
-    for name, kind in inspect.getmembers(keras.layers, inspect.isclass):
-        folder = kind.__module__.removeprefix("keras.src.layers.").partition(".")[0]
-        if (folder in _LAYER_FOLDERS and name != "Lambda") or name in _NUMERIC_PREPROCESSING:
-            known.add(("keras.layers", name))
+    known |= {("keras.layers", name) for name in filter(_LAYERS.fullmatch, dir(keras.layers))}
     return known | _OTHER_CLASSES
 
 

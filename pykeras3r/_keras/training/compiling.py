@@ -8,6 +8,7 @@ from typing import Any
 import keras
 
 from pykeras3r._core.checks import invalid
+from pykeras3r._keras.backend import keras_refusals
 from pykeras3r._keras.keras_network import KerasNetwork
 from pykeras3r._keras.network.heads import loss_facts
 from pykeras3r._keras.network.stock_only import check_savable
@@ -38,5 +39,6 @@ def compile_network(network: KerasNetwork, arguments: dict[str, Any]) -> None:
         loss = kind(from_logits=head.activation == "linear")
     name, from_logits = loss_facts(loss)
     dataclasses.replace(head, loss=name, from_logits=from_logits).check()
-    network.keras_model.compile(**arguments | {"loss": loss})
+    with keras_refusals("compile()"):
+        network.keras_model.compile(**arguments | {"loss": loss})
     network.may_jit_compile = arguments.get("jit_compile") is not False

@@ -137,7 +137,7 @@ def test_path_writes_a_picture_and_leaves_no_figure_open(tmp_path, name, start):
 def test_mistakes_are_named(pets):
     for value, arguments, message in [
         ({"loss": 0.3}, {}, 'metrics="accuracy"'),
-        (k.History(pets[0]), {}, "no epochs to plot"),
+        (k.History(model=pets[0]), {}, "no epochs to plot"),
         ({"accuracy": 0.3}, {"metrics": "f1"}, "among 'accuracy'"),
         ({"accuracy": 0.3}, {"path": "model.keras"}, "ends in one of '.png'"),
         (k.classification_report(*pets)[["label"]], {}, "columns that it came with"),

@@ -1,6 +1,6 @@
 import io
 
-from pykeras3r._archive.loading import read_model
+from pykeras3r._archive.loading import load_model, read_model  # noqa: F401
 from pykeras3r._model.text_model import TextModel
 
 
