@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import itertools
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Number
@@ -29,7 +30,7 @@ import numpy as np
 from pykeras3r._core.checks import Data, Targets, describe
 from pykeras3r._core.console import printed
 from pykeras3r._core.errors import ArgumentTypeError, InputTypeError
-from pykeras3r._core.texts import TextSource
+from pykeras3r._core.texts import TextSource, is_frame
 
 P = ParamSpec("P")
 S = TypeVar("S")
@@ -188,6 +189,10 @@ def _mistake(signature: inspect.Signature, args: tuple[Any, ...], kwargs: dict[s
 
 def _suit_a_step(function: Callable[..., Any], subject: Subject[Any], args: tuple[Any, ...]) -> bool:
     """Whether arguments that could also be a call with a wrong subject are what follows the subject."""
+    if args and isinstance(args[0], str | os.PathLike):  # a model's file or name, and not a lone text
+        is_model_file = os.fspath(args[0]).endswith(".keras") and "filepath" not in function.__annotations__
+        if any(map(is_frame, args[1:])) or (is_model_file and len(args) > 1):
+            return False
     for place, (value, name) in enumerate(
         zip(args, list(inspect.signature(function).parameters)[1:], strict=False)
     ):

@@ -127,6 +127,8 @@ def _encoded(y: Any) -> tuple[np.ndarray, Labels]:
         raise ArgumentError(
             "y", f"has no label in {row_numbers(np.flatnonzero(missing))}. Label or drop such rows."
         )
+    if len({isinstance(cell, str) for cell in cells.flat}) > 1:
+        raise invalid("y", "all strings or all numbers", y)
     codes, classes = pd.factorize(column_or_1d(np.asarray(y), warn=True), sort=True)
     return classes, Labels(codes.astype(np.int32), _distinct_names(classes), ordered=True)
 

@@ -68,7 +68,7 @@ def run_python():
     def run(code, *arguments, cwd=None, **environment):
         command = [sys.executable, "-c", code, *map(str, arguments)]
         result = subprocess.run(
-            command, capture_output=True, text=True, cwd=cwd, env=os.environ | environment
+            command, capture_output=True, text=True, cwd=cwd, env=os.environ | environment, timeout=600
         )
         assert result.returncode == 0, result.stderr[-3000:]
         return result.stdout

@@ -16,7 +16,7 @@ from pykeras3r._text.sequences import BagOfWords
 
 def migrated(old: State, members: Members) -> State:
     """All but the inputs, which need the predictor."""
-    state: State = {"loss": None, "learned_from_given": None if old["fitted"] else []}
+    state: State = {"loss": None, "given_vectors": []}
     if old["network"] == "linear":
         state = {
             "activation": json.loads(members.read(CONFIG))["config"]["layers"][1]["config"]["activation"]

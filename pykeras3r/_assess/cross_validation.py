@@ -88,7 +88,7 @@ def cross_validate(
         for fold in range(folds):
             held = np.flatnonzero(fold_of == fold)
             kept = np.flatnonzero(fold_of != fold)
-            training = Dataset.of(rows[kept], batch_size=source.batch_size)
+            training = Dataset.of(rows[kept], batch_size=source.batch_size, is_implicit=source.is_implicit)
             own = replace(options, training=training, sketches=[sketches[kept]], history=Epochs())
             trained = recipe.fit(own).model
             testing = rows[held]

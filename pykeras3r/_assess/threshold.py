@@ -20,6 +20,10 @@ from pykeras3r._pipe import verb
 _TRUSTED = 0.8  # the share of the risk that is placed by the model's own probabilities
 
 
+class NoNewTextsError(ArgumentError):
+    """The command, which made the split itself, goes on."""
+
+
 @verb(MODEL)
 def choose_threshold(
     model: TextModel,
@@ -53,7 +57,7 @@ def choose_threshold(
     answers = Answers.of(model.core_for(dataset), dataset, "data")
     is_new, counts = _new_texts(sketch_dataset(dataset), model.training_sketches)
     if not is_new.any():
-        raise ArgumentError(
+        raise NoNewTextsError(
             "data",
             f"has {len(is_new):,} texts, and the model has learned from each or from a near-copy of it. "
             "Give texts that were kept out of `fit`, such as one side of `split_dataset`.",

@@ -74,6 +74,7 @@ def train(
     quote: Quote = None,
 ) -> None:
     """Train a classifier and save it."""
+    from pykeras3r._assess.threshold import NEVER, NoNewTextsError
     from pykeras3r._core.checks import invalid, share
 
     if output.suffix != ".keras":
@@ -93,7 +94,11 @@ def train(
             training, held_out = k.split_dataset(training, right_size=validation_split, shuffle=True)
         k.fit(model, training)
         if accuracy:
-            k.choose_threshold(model, held_out, accuracy=accuracy)
+            try:
+                k.choose_threshold(model, held_out, accuracy=accuracy)
+            except NoNewTextsError:
+                model.threshold = NEVER
+                say("warning: Every held-out text is a near-copy of a training text, so all go to review.")
         k.save_model(model, output)
         say(f"Saved {output}.")
     if held_out:

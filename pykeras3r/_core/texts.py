@@ -218,7 +218,9 @@ def _column(values: Any, argument: str, rows_before: int = 0) -> Texts:
     elif isinstance(values, np.ndarray) and values.dtype != object:
         values = values.tolist()
     elif not hasattr(values, "__len__"):
-        values = list(values)
+        rest = iter(values)  # its start is checked first, since it may never end
+        _column(start := list(itertools.islice(rest, _STEP_ROWS)), argument, rows_before)
+        values = [*start, *rest]
     try:
         return _as_strings(values)
     except (pa.ArrowException, UnicodeError, TypeError):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import pickle
 import tempfile
+import threading
 import weakref
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,6 +27,7 @@ class _DiskList:
         prefix.parent.mkdir(parents=True, exist_ok=True)
         self._file = tempfile.NamedTemporaryFile(dir=prefix.parent, prefix=f"{prefix.name}.")  # noqa: SIM115
         self._starts: list[int] = []
+        self._reading = threading.Lock()
         weakref.finalize(self, self._file.close)
 
     def append(self, item: Any) -> None:
@@ -34,8 +36,10 @@ class _DiskList:
 
     def __iter__(self) -> Iterator[Any]:
         for start in self._starts:
-            self._file.seek(start)
-            yield pickle.load(self._file)
+            with self._reading:
+                self._file.seek(start)
+                item = pickle.load(self._file)
+            yield item
 
 
 @verb(DATASET)

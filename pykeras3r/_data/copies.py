@@ -13,7 +13,7 @@ from pykeras3r._core.threads import in_parallel
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.rows import Rows, is_sparse
 
-_TEMPLATE_TEXTS = 10
+_TEMPLATE_TEXTS, _LARGE_PART = 10, 0.2
 
 
 def fingerprints(rows: Rows) -> np.ndarray:
@@ -69,7 +69,7 @@ def copy_groups(sketches: np.ndarray) -> np.ndarray:
 def split_groups(sketches: np.ndarray, strata: np.ndarray, parts: int = 2) -> np.ndarray:
     """As `copy_groups`, with templates taken apart, so that the rows can be split into `parts`.
 
-    A template's many texts are all that a class has, or are of several classes: what differs in them counts.
+    A template's many texts are all that a class has, or a large part of all: what differs in them counts.
     """
     groups, letters = copy_groups(sketches), _first_equal(sketches["letters"])
     distinct = np.flatnonzero(letters == np.arange(len(letters)))
@@ -78,11 +78,10 @@ def split_groups(sketches: np.ndarray, strata: np.ndarray, parts: int = 2) -> np
     for finer in (_first_equal(sketches["words"])[letters], letters):
         cells, sizes = np.unique(groups[distinct] * classes + strata, return_counts=True)
         group, stratum = np.divmod(cells, classes)
-        commonest = np.zeros(len(groups), np.int64)
-        np.maximum.at(commonest, group, sizes)
-        is_template = np.bincount(group, sizes, len(groups)) - commonest >= _TEMPLATE_TEXTS
+        totals = np.bincount(group, sizes, len(groups))
+        is_template = totals >= max(_TEMPLATE_TEXTS, _LARGE_PART * len(distinct))
         is_template[group[(sizes == class_sizes[stratum]) & (sizes >= _TEMPLATE_TEXTS)]] = True
-        are_too_few = np.count_nonzero(commonest) < max(parts, classes + 1)
+        are_too_few = np.count_nonzero(totals) < max(parts, classes + 1)
         groups = np.where(is_template[groups] | are_too_few, finer, groups)
     return groups
 

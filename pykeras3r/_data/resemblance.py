@@ -12,6 +12,8 @@ _NEIGHBOURS, _VOTES = 8, 3  # the texts looked at for each shingle, and the shin
 _EDIT, _LONG = 6, 14  # shingles: the most that a word or two change, and those of a long text
 _EVIDENCE, _EDIT_EVIDENCE = 2.4, 1.6  # the least weight to share; four shingles of two texts alone have 2.8
 _OF_ONE, _OF_OTHER = 0.75, 0.4  # the least that it is of each text's weight
+_WORD, _PHRASE = 4, 6  # shingles: those that one word changes, and the fewest that must stay
+_RARE = 0.3  # the weight of a shingle that 11 texts have
 _BOILERPLATE = 0.2  # the weight of a shingle that 25 texts have
 
 
@@ -75,6 +77,7 @@ def _resemble(sketches: np.ndarray, index: np.ndarray, row: int, other: int) -> 
     """A shingle weighs less the more texts have it, so that a common phrase or footer makes no copies."""
     one, two = sketches[row], sketches[other]
     i, j, matches, shared, only_one, only_two = 0, 0, 0, 0.0, 0.0, 0.0
+    odd, rarest = 0, 0.0  # the shingles of one text alone that are no boilerplate; the heaviest shared one
     # A full sketch says nothing about the hashes past its last.
     while max(i, j) < SHINGLES and (i < one.kept or j < two.kept):
         first = np.int64(one.shingles[i]) if i < one.kept else 2**32
@@ -83,12 +86,19 @@ def _resemble(sketches: np.ndarray, index: np.ndarray, row: int, other: int) -> 
         shared += weight * (first == second)
         only_one += weight * (first < second)
         only_two += weight * (first > second)
+        odd += first != second and weight > _BOILERPLATE
+        rarest = max(rarest, weight * (first == second))
         i, j, matches = i + int(first <= second), j + int(first >= second), matches + int(first == second)
     flipped, edit = one.parity ^ two.parity, 0
     while flipped:
         flipped, edit = flipped & (flipped - uint64(1)), edit + 1
     edit = max(edit, i + j - 2 * matches)
     if edit <= min(_EDIT, matches + 1) and (matches >= _LONG or shared >= _EDIT_EVIDENCE):
+        return True
+    if rarest < _RARE and edit <= _WORD and matches >= _PHRASE:  # many copies make their own wording common
+        return True
+    # A short text is outweighed by a stock phrase that is added to it.
+    if rarest >= _RARE and one.kept < SHINGLES and odd <= 2 and min(only_one, only_two) == 0:
         return True
     # The sample of a long text that is mostly boilerplate may miss the part that is its own.
     if one.kept == SHINGLES and shared < _BOILERPLATE * matches:

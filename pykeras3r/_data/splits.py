@@ -17,6 +17,8 @@ from pykeras3r._data.labels import Labels
 from pykeras3r._data.memory import DATASET, as_dataset
 from pykeras3r._pipe import verb
 
+_FEW_ROWS = 10
+
 
 @verb(DATASET)
 def split_dataset(
@@ -63,6 +65,8 @@ def split_dataset(
     seed = next_seed(seed) if shuffle else source.shuffle_seed
     on_right = hold_out(right, strata, split_groups(sketches, classes), seed)
     on_left = ~on_right
+    if abs((found := int(on_right.sum())) - right) > max(right / 2, _FEW_ROWS):
+        warn(f"Copies of a text stay together, so the second part has {found:,} rows instead of {right:,}.")
     if unused := total - left - right:
         on_left[on_left] = ~hold_out(unused, strata[on_left], None, seed)
     return source.select(on_left), source.select(on_right)

@@ -14,10 +14,9 @@ from pykeras3r._core.encoded import Space
 from pykeras3r._core.errors import InputError
 from pykeras3r._data.rows import UNNAMED
 from pykeras3r._keras.backend import quiet_masks
-from pykeras3r._keras.network.graph import operations, walk
+from pykeras3r._keras.network.graph import walk
 from pykeras3r._keras.network.stock_only import check_compilation, check_savable
 from pykeras3r._keras.predictor import KerasPredictor, keras_model_of
-from pykeras3r._keras.training.given_weights import forget_start
 from pykeras3r._model.encoders import TokenEncoder, encoder_of_numbers
 from pykeras3r._model.model import Model
 from pykeras3r._model.text_model import TextModel
@@ -57,8 +56,6 @@ def adopt(stock: keras.Model) -> TextModel:
         vectorizer = vectorizer_from_keras(layer)
         vectorizer.frozen = True
         model._core = replace(model.core, inputs=dict.fromkeys(model.core.inputs, TokenEncoder(vectorizer)))
-    if stock.compiled and stock.optimizer and stock.optimizer.built and int(stock.optimizer.iterations):
-        forget_start(operations(keras_model_of(model.core.predictor)))
     _adopted[stock] = model, design, vocabulary
     return model
 

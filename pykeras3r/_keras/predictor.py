@@ -15,7 +15,7 @@ from pykeras3r._core.errors import InputError
 from pykeras3r._core.pickling import State
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._keras.backend import load_keras, quiet_masks
-from pykeras3r._keras.training.given_weights import forget_start, given_vectors, learned_from_given
+from pykeras3r._keras.training.given_weights import describe_starts, given_vectors, restore_starts
 from pykeras3r._keras.training.reading import read_examples
 from pykeras3r._model.fit_options import FitOptions
 from pykeras3r._model.head import Head
@@ -86,7 +86,7 @@ class KerasPredictor:
 
         write_network(self.keras_model, members)
         loss = {"loss": self.head.loss, "from_logits": self.head.from_logits}
-        return {"loss": loss, "learned_from_given": learned_from_given(self.network.layers)}
+        return {"loss": loss, "given_vectors": describe_starts(self.network.layers)}
 
     @classmethod
     def load(cls, state: State, members: Members, compile: bool) -> Self:
@@ -94,7 +94,7 @@ class KerasPredictor:
         from pykeras3r._keras.members import read_network
 
         predictor = cls(read_network(members, compile), state["loss"])
-        forget_start(predictor.network.layers, state["learned_from_given"])
+        restore_starts(predictor.network.layers, state["given_vectors"])
         return predictor
 
 

@@ -17,10 +17,8 @@ from pykeras3r._core.refusals import Refusal, damaged, gist
 from pykeras3r._io.decoding import decode
 from pykeras3r._keras.from_keras import as_vectorizer, model_of, text_layers
 from pykeras3r._keras.members import check_stock, read_config, restore
-from pykeras3r._keras.network.graph import operations
 from pykeras3r._keras.network.padding import read_padding
 from pykeras3r._keras.predictor import keras_model_of
-from pykeras3r._keras.training.given_weights import forget_start
 from pykeras3r._model.model import Model
 from pykeras3r._model.protocols import Members
 from pykeras3r._text.leftovers import impossible_tokens
@@ -62,7 +60,7 @@ def open_stock_model(members: Members, names: list[str], compile: bool, supplied
         check_stock(config)
         stock = restore(config, members)
         with _converting():
-            return _as_trained(model_of(stock, None, None))
+            return model_of(stock, None, None)
     lacks_cleaning = isinstance(layers[0]["config"]["standardize"], dict)
     settings = _completed(layers[0]["config"], supplied)
     # The layer's settings never reach Keras. The rest is checked with a harmless layer in its place.
@@ -84,12 +82,7 @@ def open_stock_model(members: Members, names: list[str], compile: bool, supplied
             "pads texts to the longest of their batch, and its network sees that padding, so an answer would "
             "depend on the other texts. Choose a length: `load_model(path, output_sequence_length=200)`."
         )
-    return replace(_as_trained(model), trained=True)
-
-
-def _as_trained(model: Model) -> Model:
-    forget_start(operations(keras_model_of(model.predictor)))
-    return model
+    return replace(model, trained=True)
 
 
 @contextlib.contextmanager

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,7 +31,7 @@ _REGULARIZATIONS = (6.0, 2.0, 0.8, 0.3)  # 1 / C; each starts from the solution 
 _CAUTION = 0.007  # held-out texts resemble the rest more than new ones will: near ties go to the stronger
 _GAP_WEIGHT = 0.7  # words apart say less than words in a row
 _FOLDS = 5
-_ENOUGH_HELD_OUT = {"softmax": 4000, "sigmoid": 10_000}  # texts: shifts and thresholds take more
+_ENOUGH_HELD_OUT = {"softmax": 3600, "sigmoid": 9000}  # texts: shifts and thresholds take more
 _TOO_FEW_HELD_OUT = 50
 _SEARCH_PASSES, _FINAL_PASSES = 2, 8
 _MOST_FEATURES, _FEWEST_FEATURES, _MOST_WEIGHTS = 600_000, 20_000, 10_000_000
@@ -74,9 +75,8 @@ def train_linear(
     cuts = label_thresholds(chances, targets) if labels.multi_label and len(held) else None
     predictor = LinearPredictor(svm.kernel * slope, (svm.bias + shift) * slope, activation)
     model = Model(dict.fromkeys(rows.inputs, features), predictor, Task.of(labels, cuts), trained=True)
-    warn_if_never_predicted(
-        labels[held], lambda some: model.probabilities(chances[some]), rows.weights is not None
-    )
+    answers = model.decide(model.probabilities(chances)).labels
+    warn_if_never_predicted(labels, lambda some: answers[some], rows.weights is not None, held)
     return model, details
 
 
@@ -110,7 +110,7 @@ class _Problem:
     def search(self, regularizations: tuple[float, ...]) -> tuple[_Trial, np.ndarray]:
         """The choice whose held-out probabilities have the least squared error, and the rows held out."""
         enough = _ENOUGH_HELD_OUT[self.head.activation]
-        folds = range(min(-(-enough * _FOLDS // self.is_counted.sum()), _FOLDS))
+        folds = range(min(math.ceil(enough * _FOLDS / self.is_counted.sum()), _FOLDS))
         parts = [np.flatnonzero(self.is_counted & (self.folds == fold)) for fold in folds]
         held = np.concatenate(parts)
         if len(held) < _TOO_FEW_HELD_OUT:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import compress
 
 import numpy as np
 
 from pykeras3r._core.checks import listing
 from pykeras3r._core.console import warn
 from pykeras3r._data.labels import Labels
+from pykeras3r._model.f1 import Counts
 
 _FEW_ROWS = 20
 _NEARLY_ALL = 0.9
@@ -26,18 +28,23 @@ def warn_if_distinct(labels: Labels) -> None:
 
 
 def warn_if_never_predicted(
-    labels: Labels, probabilities_of: Callable[[np.ndarray], np.ndarray], is_weighted: bool
+    labels: Labels,
+    answers_to: Callable[[np.ndarray], Labels],
+    is_weighted: bool,
+    held: np.ndarray | None = None,
 ) -> None:
-    """Name the rare classes that none of their own rows gets."""
-    counts = labels.counts()
-    if labels.multi_label or not len(rows := np.flatnonzero((counts < _RARE * counts.max())[labels.codes])):
-        return
+    """Name the rare classes that none of their own rows gets. `answers_to` takes positions among `held`."""
+    counts, tried = labels.counts(), labels if held is None else labels[held]
+    is_rare = counts < _RARE * counts.max()
+    rows = np.flatnonzero(tried.codes[:, is_rare].any(1) if tried.multi_label else is_rare[tried.codes])
     rows = np.sort(np.random.default_rng(0).permutation(rows)[:_ENOUGH_TRIED])
-    given = labels.codes[rows]
-    if len(missed := np.setdiff1d(given, given[probabilities_of(rows).argmax(1) == given])):
+    if not len(rows):
+        return
+    found = Counts.of(tried[rows], answers_to(rows))
+    if (is_missed := is_rare & (found.support > 0) & (found.right == 0)).any():
         fix = "Raise `class_weight`" if is_weighted else 'Fit with `class_weight="balanced"`'
+        fix = "Raise their `sample_weight`" if labels.multi_label else fix
         warn(
-            f"Tried on the training data, the model never predicts "
-            f"{listing(labels.names[code] for code in missed)}, with "
-            f"{counts[missed].sum():,} of the {len(labels):,} texts. {fix}, or bring more such texts."
+            f"In a trial, the model never predicts {listing(compress(labels.names, is_missed))}, with "
+            f"{counts[is_missed].sum():,} of the {len(labels):,} texts. {fix}, or bring more such texts."
         )

@@ -36,8 +36,8 @@ class Task:
                 raise invalid("class_names", "different strings, booleans or whole numbers", self.class_names)
             vars(self)["class_names"] = tuple(names)
         if self.label_thresholds is not None:
-            cuts = np.array(self.label_thresholds, ndmin=1)
-            if cuts.dtype.kind not in "iuf" or not ((cuts >= 0) & (cuts <= NEVER)).all():
+            cuts = np.array(self.label_thresholds, object, ndmin=1)
+            if not all(isinstance(cut, Real) and 0 <= float(cut) <= NEVER for cut in cuts):
                 raise invalid("label_thresholds", "probabilities from 0 to 1", cuts.tolist())
             vars(self)["label_thresholds"] = cuts.astype(float)
 

@@ -142,10 +142,11 @@ def _same_ctrl_c_after() -> Iterator[None]:
 
 def _end_before_rpy2() -> None:
     """At exit, reticulate would hang for the GIL, or go on polling an R that rpy2 has shut down."""
-    from rpy2.rinterface_lib.openrlib import rlib
+    from rpy2.rinterface_lib.openrlib import ffi, rlib
 
     os.environ["RETICULATE_ENABLE_PYTHON_FINALIZER"] = "true"
-    atexit.register(rlib.R_RunExitFinalizers)
+    address = int(ffi.cast("uintptr_t", rlib.R_RunExitFinalizers))
+    atexit.register(ctypes.PYFUNCTYPE(None)(address))  # with the GIL held, which cffi would never get back
 
 
 def _follow_seed(seed: int) -> None:

@@ -15,7 +15,7 @@ from pykeras3r._text.characters import PUNCTUATION, SOLO, SPACE, character_flags
 SHINGLES = 32
 SKETCH = np.dtype(
     [
-        ("letters", "u8"),  # blind to case, spacing and punctuation
+        ("letters", "u8"),  # blind to case, spacing, punctuation, emoji and HTML tags
         ("words", "u8"),  # also to codes: numbers, ids, addresses, mentions, and tags in front
         ("parity", "u8"),  # each shingle flips a bit, so that a small edit shows its size in a long text too
         ("length", "u4"),  # the number of shingles, which are pairs of words
@@ -27,6 +27,8 @@ SKETCH = np.dtype(
 # What a character is. A token has the bits of all its characters.
 _LETTER, _DIGIT, _SIGN, _COLON, _SOLO, _ENDS = 1, 2, 4, 8, 16, 32
 _PUNCTUATION = dict.fromkeys("-.'\u2019_&%+~?", 0) | dict.fromkeys("@#/\\=", _SIGN) | {":": _COLON}
+_EMOJI = ((0x200D, 0x200D), (0x2190, 0x2BFF), (0xFE00, 0xFE0F), (0x1F000, 0x1FAFF))
+_LONGEST_TAG = 200
 _BASE = 0x9E3779B97F4A7C15
 _RETWEET = (ord("r") * _BASE + ord("t")) % 2**64  # the one tag in front that comes without a colon
 
@@ -43,6 +45,8 @@ def _alphabet(unicode: bool) -> tuple[np.ndarray, np.ndarray]:
     """Each character's kind, and the factor and term that append its folded spelling to a polynomial hash."""
     flags = character_flags(unicode)[:0x20000]
     kinds = np.select([flags & (SPACE | PUNCTUATION) > 0, flags & SOLO > 0], [_ENDS, _SOLO], _LETTER)
+    for first, last in _EMOJI:
+        kinds[first : last + 1] = _ENDS
     steps = np.full((len(flags), 2), _BASE, np.uint64)
     steps[:, 1] = np.arange(len(flags))
     steps[kinds == _ENDS] = 1, 0
@@ -86,7 +90,7 @@ def _tokenize(text: np.ndarray, kinds: np.ndarray, steps: np.ndarray, tokens: np
             for step in range(1, size):
                 point = point << 6 | text[at + step] & 0x3F
             point = point if point < len(kinds) else 0x4E00 + point % 0x5000  # rare Han, as common Han
-        at += size
+        at += _tag_size(text, at) if point == ord("<") else size
         kind = kinds[uint64(point)]
         if kind != _LETTER or token & (_SOLO | _COLON):
             # Without spaces each character is a token, but the name after an @ is one.
@@ -112,6 +116,17 @@ def _tokenize(text: np.ndarray, kinds: np.ndarray, steps: np.ndarray, tokens: np
                 at + 1,
             )
     return count
+
+
+@subroutine
+def _tag_size(text: np.ndarray, start: int) -> int:
+    """The bytes of the HTML tag at `start`, or else of the lone "<"."""
+    rest = text[start + 1 : start + _LONGEST_TAG]
+    if len(rest) and (rest[0] == ord("/") or ord("a") <= rest[0] | 32 <= ord("z")):
+        for at in range(len(rest)):
+            if rest[at] == ord(">"):
+                return at + 2
+    return 1
 
 
 @subroutine

@@ -113,6 +113,8 @@ def fit(
         held = share("validation_split", validation_split)
         # The same rows at every call, or going on with a model would validate on what it has learned.
         training, validation = split_dataset.run(training, right_size=held, shuffle=True, seed=steady_seed())
+        if not validation.facts.rows:
+            raise invalid("validation_split", "left out where each class has one text", validation_split)
     if strays := [callback for callback in _as_list(callbacks) if not hasattr(callback, "on_epoch_end")]:
         raise ArgumentTypeError(
             "callbacks", f"must come from callback_*() functions. Received: {describe(strays[0])}."

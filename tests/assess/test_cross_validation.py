@@ -95,3 +95,21 @@ def test_they_start_as_they_were_given_and_not_as_they_were_trained(with_vectors
     k.save_model(model, tmp_path / "a.keras")
     with pytest.raises(ValueError, match="trained from given word vectors"):
         k.cross_validate(k.load_model(tmp_path / "a.keras"), texts, other)
+
+
+def test_vectors_that_were_trained_elsewhere_start_no_fold(tmp_path):
+    texts, labels = [f"word{n}" for n in range(80)], np.random.default_rng(0).permutation(80) % 2
+    vectorizer = k.text_vectorization() | k.adapt(texts)
+    model = k.keras_model_sequential() | vectorizer | k.layer_embedding(82, 1)
+    (
+        model
+        | k.layer_global_average_pooling_1d()
+        | k.layer_dense(1, "sigmoid")
+        | k.compile(k.optimizer_sgd(2.0))
+    )
+    vectors = np.zeros((82, 1))
+    vectors[vectorizer(texts)[:, 0], 0] = 2 * labels - 1
+    model.layers[1].set_weights([vectors])
+    k.save_model(model, tmp_path / "a.keras")
+    for copy in (model, k.load_model(tmp_path / "a.keras")):
+        assert k.cross_validate(copy, texts, labels, folds=2, epochs=5)["scores"]["accuracy"].mean() < 0.7

@@ -238,3 +238,24 @@ def test_kept_columns_are_written_unchanged(command, tmp_path):
     pd.DataFrame({"id": ids, "text": TEXTS[:2]}).to_parquet(tmp_path / "a.parquet")
     output = command("classify model.keras --keep id", tmp_path / "a.parquet")[1]
     assert [row["id"] for row in rows_of(output)] == [str(2**64 - 1), ""]
+
+
+def test_a_promise_made_on_near_copies_holds_on_new_texts(command, topics, tmp_path):
+    texts, labels = topics(1500, noise=0.4)
+    rows = [(f"{text} #{3 * at + n}", labels[at]) for at, text in enumerate(texts) for n in range(3)]
+    pd.DataFrame(rows, columns=["text", "label"]).to_csv(path := tmp_path / "copies.csv", index=False)
+    assert command("train --accuracy 0.6 -o", tmp_path / "a.keras", path)[0] == 0
+    status, output, said = command("train --accuracy 0.95 -o", tmp_path / "b.keras", path)
+    assert (status, "No threshold ensures" in said) == (0, True)
+    assert float(output.split()[1]) < 0.8  # the noise allows 0.73
+    texts, labels = topics(2000, noise=0.4, seed=1)
+    answers = k.classify(k.load_model(tmp_path / "a.keras"), texts)
+    assert (answers["label"] == labels)[~answers["review"]].mean() >= 0.6
+
+
+def test_a_model_of_templates_is_saved_though_nothing_can_be_promised(command, tmp_path):
+    rows = [(f"Please {verb} order {n} now", verb) for verb in ("cancel", "send") for n in range(50)]
+    pd.DataFrame(rows, columns=["text", "label"]).to_csv(path := tmp_path / "orders.csv", index=False)
+    status, _, said = command("train --accuracy 0.9 -o", tmp_path / "a.keras", path)
+    assert (status, "near-copy of a training text" in said) == (0, True)
+    assert k.classify(k.load_model(tmp_path / "a.keras"), "Please send order 7 now")["review"].all()

@@ -43,6 +43,8 @@ FOR_ANY_TEXT = {
         rng.choice(["RT ", "Re: ", "Fwd: RE:", "RT @ann: ", "回复\uff1a", ""]),
         *words,
     ],
+    "emoji": lambda rng, words: [*words, rng.choice(["", " "]) + chr(0x1F600 + rng.randrange(50))],
+    "html": lambda rng, words: [rng.choice(["<p>", "<div class='a'>", ""]), *words, rng.choice(["</p>", ""])],
     "case": lambda rng, words: [rng.choice([str.upper, str.title, str])(word) for word in words],
     "marks": lambda rng, words: [word + rng.choice(["", ",", "!", "  ", "\n", "。"]) for word in words],
 }
@@ -82,6 +84,23 @@ def together(texts, size):
     """The share of the runs of `size` rows that end on one side. By chance it is 1 in 2 for pairs."""
     held = sides(texts).reshape(-1, size)
     return (held == held[:, :1]).all(1).mean()
+
+
+def test_many_copies_with_other_names_are_still_found():
+    greeted = copied(lambda rng, words: ["Dear", letters(rng, 6), *words], 8, count=20, times=50)
+    assert together(greeted, 50) == 1
+
+
+def test_copies_with_noisy_labels_stay_together():
+    texts = copied(FOR_ANY_TEXT["id"], 6, count=40, times=50)
+    held = sides(texts, np.random.default_rng(0).choice(["a", "b"], len(texts)).tolist()).reshape(-1, 50)
+    assert (held == held[:, :1]).all()
+
+
+def test_a_split_that_copies_move_far_says_so():
+    texts = ["ok"] * 100 + ["no"] * 100 + [" ".join(words) for words in sentences(8, 4)[0]]
+    with pytest.warns(UserWarning, match="8 rows instead of 42"):
+        k.split_dataset(k.text_dataset(texts), right_size=0.2)
 
 
 def test_short_texts_that_differ_in_a_word_stay_apart():

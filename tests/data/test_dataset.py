@@ -1,5 +1,7 @@
+import itertools
 import pickle
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -216,3 +218,16 @@ def test_an_endless_tf_dataset_is_refused_where_all_rows_are_needed():
         with pytest.raises(k.Error, match=r"endless.*take\(\)"):
             verb(endless)
     assert len(k.to_pandas(k.dataset_take(endless, 3))) == 6
+
+
+def test_threads_can_read_a_cache_on_disk_together(tmp_path):
+    texts = [f"text {n} " * 50 for n in range(2000)]
+    cached = k.text_dataset(texts) | k.dataset_map(lambda x: x) | k.dataset_cache(tmp_path / "rows")
+    k.to_pandas(cached)
+    with ThreadPoolExecutor(8) as pool:
+        assert all(frame["text"].tolist() == texts for frame in pool.map(k.to_pandas, [cached] * 32))
+
+
+def test_an_endless_generator_of_batches_is_refused_at_once():
+    with pytest.raises(TypeError, match="not a text"):
+        k.text_dataset((["a", "b"], [0, 1]) for _ in itertools.count())

@@ -35,6 +35,12 @@ def test_a_rare_class_that_is_never_predicted_is_named(bag_model, topics, kind):
         k.fit(model, texts, labels, verbose=0)
 
 
+def test_a_rare_label_among_several_is_named_too(topics, linear):
+    texts, labels = topics(1500)
+    with pytest.warns(UserWarning, match="never predicts 'spam', with 4 of the 1,500"):
+        linear(texts, [[label] + ["spam"] * (row < 4) for row, label in enumerate(labels)])
+
+
 @pytest.mark.parametrize("recipe", ["linear", "bag"])
 def test_labels_that_are_nearly_all_distinct_are_named(topics, recipe):
     texts, labels = topics(30)

@@ -102,3 +102,10 @@ test_that("Ctrl-C stops training and leaves a model that works", {
   expect_gt(predict(model, "purrs")[, "cat"], before[, 2])
   expect_length(quiet_fit(model, pets$text, pets$label)$epoch, 1)
 })
+
+test_that("a network in a forked process fails at once, and names the cluster that works", {
+  skip_on_os("windows")
+  model <- quiet_fit(bag_model(), pets$text, pets$label)
+  said <- parallel::mclapply(1:2, \(i) tryCatch(classify(model, "purrs"), error = conditionMessage), mc.cores = 2)
+  expect_match(unlist(said), "makeCluster")
+})

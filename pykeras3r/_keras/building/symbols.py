@@ -12,6 +12,7 @@ from pykeras3r._core.pickling import Pickled
 from pykeras3r._keras.backend import load_keras, quiet_masks
 from pykeras3r._keras.predictor import keras_model_of
 from pykeras3r._keras.subject import MODEL, as_model
+from pykeras3r._keras.training.given_weights import remember_start
 from pykeras3r._model.encoders import IdEncoder, TokenEncoder
 from pykeras3r._model.model import Model
 from pykeras3r._model.protocols import Encoder, HasVocabulary, bag_of
@@ -33,6 +34,8 @@ class KerasLayer(Layer, Pickled):
                 raise invalid(name, "false, since a layer gives each text one answer of its own", True)
         self.keras_layer = keras_layer
         self.mask_zero = getattr(keras_layer, "mask_zero", False) or mask_zero
+        if self.is_embedding:
+            remember_start(keras_layer)
 
     @property
     def is_embedding(self) -> bool:

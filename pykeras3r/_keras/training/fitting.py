@@ -9,7 +9,6 @@ import numpy as np
 from pykeras3r._data.labels import Labels
 from pykeras3r._keras.keras_network import KerasNetwork
 from pykeras3r._keras.network.examples import Examples
-from pykeras3r._keras.training.given_weights import remember_start
 from pykeras3r._keras.training.loop import DEFAULT_BATCH_SIZE, Training
 from pykeras3r._keras.training.reading import read_examples
 from pykeras3r._model.fit_options import FitOptions
@@ -36,15 +35,14 @@ def train_network(network: KerasNetwork, model: Model, options: FitOptions) -> M
     for origin in set().union(*options.training.origins):
         if isinstance(origin, Vectorizer):  # it made the ids, in a mapped function
             origin.frozen = True
-    remember_start(network.layers)
     options.on_start(model := replace(model, trained=True))
     Training(network, options, examples, validation, options.history, options.save).run()
 
-    def probabilities(rows: np.ndarray) -> np.ndarray:
-        return model.probabilities(network.outputs(examples.features(rows), length))
+    def answers(rows: np.ndarray) -> Labels:
+        return model.decide(model.probabilities(network.outputs(examples.features(rows), length))).labels
 
     if isinstance(labels, Labels):
-        warn_if_never_predicted(labels, probabilities, options.class_weight is not None)
+        warn_if_never_predicted(labels, answers, options.class_weight is not None)
     return model
 
 

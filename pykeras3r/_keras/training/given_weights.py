@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import repeat
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -20,26 +19,9 @@ _LOST = np.zeros(0)
 _starts: WeakKeyDictionary[keras.Layer, np.ndarray | None] = WeakKeyDictionary()
 
 
-def remember_start(layers: Iterable[keras.Layer]) -> None:
-    """Before training."""
-    for layer in _learning_embeddings(layers):
-        _starts[layer] = _start(layer)
-
-
-def forget_start(layers: Iterable[keras.Layer], given: Sequence[bool | None] | None = None) -> None:
-    """For layers that were trained elsewhere. `given` is what `learned_from_given` said of them there."""
-    for layer, was_given in zip(
-        _learning_embeddings(layers), repeat(False) if given is None else given, strict=False
-    ):
-        if was_given is not None:
-            _starts.setdefault(layer, _LOST if was_given else None)
-
-
-def learned_from_given(layers: Iterable[keras.Layer]) -> list[bool | None]:
-    """For each embedding, whether training began from given vectors; None if it has not begun."""
-    return [
-        _starts[layer] is not None if layer in _starts else None for layer in _learning_embeddings(layers)
-    ]
+def remember_start(embedding: keras.Layer) -> None:
+    """When it joins a model. What it gets later may have been learned from the very texts to be scored."""
+    _starts.setdefault(embedding, embedding.get_weights()[0].copy() if embedding.built else None)
 
 
 def given_vectors(layers: Iterable[keras.Layer]) -> list[tuple[keras.Variable, np.ndarray]]:
@@ -52,17 +34,23 @@ def given_vectors(layers: Iterable[keras.Layer]) -> list[tuple[keras.Variable, n
     return [(variable, start) for variable, start in starts if start is not None]
 
 
+def describe_starts(layers: Iterable[keras.Layer]) -> list[bool | None]:
+    """For each embedding, whether it still holds the vectors that it was given; None if it was given none."""
+    starts = [(layer, _starts.get(layer)) for layer in _learning_embeddings(layers)]
+    return [None if start is None else np.array_equal(start, one.get_weights()[0]) for one, start in starts]
+
+
+def restore_starts(layers: Iterable[keras.Layer], described: Sequence[bool | None]) -> None:
+    for layer, is_held in zip(_learning_embeddings(layers), described, strict=False):
+        _starts[layer] = None if is_held is None else layer.get_weights()[0].copy() if is_held else _LOST
+
+
 def _learning_embeddings(layers: Iterable[keras.Layer]) -> list[keras.Layer]:
     embeddings = [layer for layer in layers if isinstance(layer, load_keras().layers.Embedding)]
     return [layer for layer in dict.fromkeys(embeddings) if layer.weights[0].trainable]
 
 
 def _start(layer: keras.Layer) -> np.ndarray | None:
-    """However vectors were given, they differ from the initializer's, which draws the same at each call."""
-    if layer in _starts:
-        return _starts[layer]
-    keras, initializer, vectors = load_keras(), layer.embeddings_initializer, layer.get_weights()[0]
-    if isinstance(initializer, keras.initializers.Constant):
-        return vectors.copy()
-    drawn = keras.ops.convert_to_numpy(initializer(vectors.shape, layer.variable_dtype))
-    return None if np.array_equal(vectors, drawn) else vectors.copy()
+    if isinstance(initializer := layer.embeddings_initializer, load_keras().initializers.Constant):
+        return initializer(layer.weights[0].shape, layer.variable_dtype)
+    return _starts.get(layer)
