@@ -15,7 +15,7 @@ from pykeras3r._core.console import printable, progress
 from pykeras3r._core.errors import ArgumentError
 from pykeras3r._core.texts import Texts, as_texts
 from pykeras3r._data.column_names import plain_name
-from pykeras3r._data.columns import find_columns
+from pykeras3r._data.columns import Column, Learned, find_columns
 from pykeras3r._data.memory import as_dataset
 from pykeras3r._io.datasets import choose_texts
 from pykeras3r._io.files import open_table
@@ -36,22 +36,17 @@ def answers(model: k.TextModel, work: Work) -> Iterator[pa.RecordBatch]:
 
 
 def work_in_table(
-    file: Path | InputFile,
-    text: str | None,
-    learned: str,
-    keep: list[str],
-    encoding: str | None,
-    **layout: Any,
+    file: Path | InputFile, text: Column, keep: list[str], encoding: str | None, **layout: Any
 ) -> Work:
     named = [column(part) for typed in keep for part in (typed, *typed.split(","))]
-    table = open_table(file, ReadOptions([column(text), *named], **layout), encoding)
+    table = open_table(file, ReadOptions([text, *named], **layout), encoding)
     names = table.names
     whole = {plain_name(name) for name in names}
     parts = [part for typed in keep for part in ([typed] if plain_name(typed) in whole else typed.split(","))]
     kept = find_columns(names, [column(part) or 0 for part in parts if part], table.source)
     if len({kept_name(names[position]) for position in kept}) < len(kept):
         raise ArgumentError("keep", f"asks for two columns of one name. Rename one in {table.source}.")
-    position = choose_texts(table, column(text), learned)
+    position = choose_texts(table, text)
     if not table.row_count:
         yield as_texts([]), {names[at]: table.sample().column(at) for at in kept}
     with progress("Classifying", table.row_count) as advance:
@@ -73,23 +68,15 @@ def work_in_lines(path: Path | None, encoding: str | None, keep: list[str], star
         yield texts, {"text": texts} if keep else {}
 
 
-def work_in(
-    path: Path | None, text: str | None, learned: str, keep: list[str], encoding: str | None, **layout: Any
-) -> Work:
+def work_in(path: Path | None, text: Column, keep: list[str], encoding: str | None, **layout: Any) -> Work:
     """Piped lines flow straight through. A piped table waits in a temporary file, to be checked whole."""
     if path:
-        return work_in_table(path, text, learned, keep, encoding, **layout)
+        return work_in_table(path, text, keep, encoding, **layout)
     start = sys.stdin.buffer.read(BLOCK_BYTES)
-    if len(start) == BLOCK_BYTES and text is None and _are_plain_lines(start, encoding, layout):
+    if len(start) == BLOCK_BYTES and isinstance(text, Learned) and _are_plain_lines(start, encoding, layout):
         return work_in_lines(None, encoding, keep, start)
-    return work_in_table(
-        InputFile(chain([start], blocks_of(sys.stdin.buffer)), encoding),
-        text,
-        learned,
-        keep,
-        encoding,
-        **layout,
-    )
+    piped = InputFile(chain([start], blocks_of(sys.stdin.buffer)), encoding)
+    return work_in_table(piped, text, keep, encoding, **layout)
 
 
 def _are_plain_lines(start: bytes, encoding: str | None, layout: dict[str, Any]) -> bool:

@@ -123,9 +123,9 @@ def evaluate(
 ) -> None:
     """Score a model on labelled texts."""
     with redirect_stdout(Notes()):
-        loaded, dataset = (
-            k.load_model(model),
-            _labelled(data, text, label, label_sep, encoding, header=header, sheet=sheet, quote=quote),
+        loaded = k.load_model(model)
+        dataset = _labelled(
+            data, text, label, label_sep, encoding, loaded, header=header, sheet=sheet, quote=quote
         )
         scores = k.evaluate(loaded, dataset)
         report = k.classification_report(loaded, dataset) if per_class else None
@@ -185,7 +185,13 @@ def classify(
             work = classifying.work_in_lines(file, encoding, keep or [])
         else:
             work = classifying.work_in(
-                file, text, loaded.text_column, keep or [], encoding, header=header, sheet=sheet, quote=quote
+                file,
+                _text_column(text, loaded),
+                keep or [],
+                encoding,
+                header=header,
+                sheet=sheet,
+                quote=quote,
             )
         write_table(classifying.answers(loaded, work), target, chosen_format)
 
@@ -238,6 +244,7 @@ def _labelled(
     label: list[str] | None,
     label_sep: str | None,
     encoding: str | None,
+    model: "k.TextModel | None" = None,
     **layout: Any,
 ) -> Any:
     from pykeras3r._io.formats.parquet import parts_in
@@ -250,11 +257,20 @@ def _labelled(
         return k.text_dataset_from_directory(data, encoding=encoding)
     labels: Any = label and list(map(column, label))
     dataset = k.text_dataset_from_file(
-        data, column(text), labels, label_sep=label_sep, encoding=encoding, **layout
+        data,
+        _text_column(text, model) if model else column(text),
+        labels,
+        label_sep=label_sep,
+        encoding=encoding,
+        **layout,
     )
     if next(dataset.chunks()).y is None:
         raise InputError(f"{data} has no column of labels. Add one, or name it with --label.")
     return dataset
+
+
+def _text_column(typed: str | None, model: "k.TextModel") -> str | int:
+    return model.text_column if (chosen := column(typed)) is None else chosen
 
 
 def _check_output(output: Path, *inputs: Path | None) -> None:

@@ -8,13 +8,17 @@ import pyarrow as pa
 
 from pykeras3r._core.checks import invalid, listing
 from pykeras3r._core.errors import InputError
-from pykeras3r._data import column_names as clues
+from pykeras3r._data import column_names
 from pykeras3r._data.column_names import is_id_name, is_prose, last_word, plain_name, unnamed, unnumbered
 
 Column = str | int
 Chosen = Column | Iterable[Column] | None
 Sampler = Callable[[], pa.RecordBatch]  # Some rows of a table, fetched only if the names do not tell enough.
 LabelColumn = tuple[int, tuple[str, ...]]  # A position, and the keys that lead to labels inside its cells.
+
+
+class Learned(str):
+    """The column that a model learned from, as `text`. Unlike one that the user names, it may be absent."""
 
 
 def find_column(names: Sequence[str], column: Column, argument: str, source: str) -> int:
@@ -41,27 +45,30 @@ def as_columns(columns: Chosen) -> list[Column]:
     return list(columns) if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]
 
 
-def choose_text(
-    names: Sequence[str], sample: Sampler, source: str, text: Column | None, learned: str = "", *labels: int
-) -> int:
-    """Return the column that the user names, that a model has `learned` from, or that plainly has texts."""
+def choose_text(names: Sequence[str], sample: Sampler, source: str, text: Column | None, *labels: int) -> int:
+    """Return the column that the user names, that a model has learned from, or that plainly has texts."""
+    text, learned = (None, str(text)) if isinstance(text, Learned) else (text, "")
     if text is not None or len(names) == 1:
         return find_column(names, 0 if text is None else text, "text", source)
     # A name such as V2 is only a position, which means nothing in another table.
     if set(_named(names, learned or "text")) - set(labels) and learned not in map(unnamed, range(len(names))):
         return find_column(names, learned or "text", "text", source)
     cells, free = cache(partial(_cells, sample())), [at for at in range(len(names)) if at not in labels]
-    named = {at for at in free if last_word(names[at]) in clues.TEXT_NAMES}
-    free = [at for at in free if not is_id_name(names[at]) and last_word(names[at]) not in clues.LABEL_NAMES]
+    named = {at for at in free if last_word(names[at]) in column_names.TEXT_NAMES}
+    free = [
+        at
+        for at in free
+        if not is_id_name(names[at]) and last_word(names[at]) not in column_names.LABEL_NAMES
+    ]
     worded = {at for at in free if not all(map(_is_no_text, cells(at) or [""]))}
     prose = {at for at in worded if is_prose(cells(at))}
-    varied = {at for at in worded if cells(at) and clues.repeated_share(cells(at)) <= 0.5}
+    varied = {at for at in worded if cells(at) and column_names.repeated_share(cells(at)) <= 0.5}
     failure = f"Give `text`, one of: {listing(names, 30)}."
     if learned:
         failure = f"The model learned from the column {learned!r}, which {source} lacks. {failure}"
         return _only_one(failure, prose | (named & worded), worded, named)
     empty = {at for at in named if not cells(at)}  # That is then the error, and no reason to take another.
-    spelled = {at for at in free if not all(map(clues.is_coded, cells(at)))}
+    spelled = {at for at in free if not all(map(column_names.is_coded, cells(at)))}
     tiers = prose & named, empty, prose & varied, prose, named & worded, varied, worded, named, spelled
     return _only_one(f"It is not plain where {source} has its texts. {failure}", *tiers)
 
@@ -83,7 +90,7 @@ def find_labels(names: Sequence[str], label: Chosen, source: str) -> list[LabelC
 def infer_labels(names: Sequence[str], sample: Sampler, source: str, text: int) -> list[LabelColumn]:
     """Return the only column that plainly holds labels, with its repeats, or none if there are only ids."""
     others = {unnumbered(names[at]): at for at in reversed(range(len(names))) if at != text}.values()
-    if named := {at for at in others if last_word(names[at]) in clues.LABEL_NAMES}:
+    if named := {at for at in others if last_word(names[at]) in column_names.LABEL_NAMES}:
         best = {at for at in named if unnumbered(plain_name(names[at])) in ("label", "labels")}
         likely = {at for at in named if not any(names[at].startswith(f"{names[outer]}.") for outer in named)}
     else:
@@ -91,7 +98,7 @@ def infer_labels(names: Sequence[str], sample: Sampler, source: str, text: int) 
         filled = {at for at in others if 2 * len(cells(at)) > len(rows) and not _is_id(names[at], cells(at))}
         if not filled:
             return []
-        best = {at for at in filled if clues.repeated_share(cells(at)) > 0.5}
+        best = {at for at in filled if column_names.repeated_share(cells(at)) > 0.5}
         likely = {at for at in filled if not is_prose(cells(at))}
     failure = f"It is not plain where {source} has its labels. Give `label`, one of: {listing(names, 30)}."
     return [(at, ()) for at in _with_repeats(names, _only_one(failure, best, likely)) if at != text]
@@ -125,10 +132,14 @@ def _cells(sample: pa.RecordBatch, position: int) -> list[str]:
 
 def _is_no_text(cell: str) -> bool:
     """Whether a cell is a number, a date, a list or an object."""
-    return (len(cell) < 40 and clues.is_coded(cell)) or clues.is_json(cell) or cell[:2] in ("[]", "['", '["')
+    return (
+        (len(cell) < 40 and column_names.is_coded(cell))
+        or column_names.is_json(cell)
+        or cell[:2] in ("[]", "['", '["')
+    )
 
 
 def _is_id(name: str, cells: list[str]) -> bool:
-    are_row_numbers = name in ("", unnamed(0)) and len(cells) > 2 and all(map(clues.is_number, cells))
+    are_row_numbers = name in ("", unnamed(0)) and len(cells) > 2 and all(map(column_names.is_number, cells))
     are_codes = len(cells) > 50 and not is_prose(cells)
     return is_id_name(name) or (len(set(cells)) == len(cells) and (are_row_numbers or are_codes))

@@ -22,8 +22,8 @@ class Frame:
             return self.frame.iloc[:, position]
         return (self.frame.column if hasattr(self.frame, "column") else self.frame.to_series)(position)
 
-    def text_position(self, text: Column | None, learned: str = "") -> int:
-        return choose_text(self.names, self.sample, self.source, text, learned)
+    def text_position(self, text: Column | None) -> int:
+        return choose_text(self.names, self.sample, self.source, text)
 
     def kept(self, keep: Chosen) -> dict[str, object]:
         """The columns to carry along, by name, as pandas holds them."""

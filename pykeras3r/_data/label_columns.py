@@ -42,7 +42,7 @@ def labelled_columns(
     if not isinstance(separator, str | None):
         raise invalid("label_sep", 'a string, such as ","', separator)
     names, source, columns = table.names, table.source, find_labels(table.names, label, table.source)
-    position = choose_text(names, table.sample, source, text, "", *(at for at, _ in columns))
+    position = choose_text(names, table.sample, source, text, *(at for at, _ in columns))
     columns = infer_labels(names, table.sample, source, position) if label is None else columns
     if (position, ()) in columns:
         raise invalid("label", f"another column than that of the texts, {names[position]!r}", label)

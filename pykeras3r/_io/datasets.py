@@ -12,7 +12,7 @@ from pykeras3r._core.console import note, warn
 from pykeras3r._core.errors import ArgumentTypeError, InputError
 from pykeras3r._core.origins import Files
 from pykeras3r._data.cells import pandas_array
-from pykeras3r._data.columns import Chosen, Column, as_columns, choose_text, find_columns
+from pykeras3r._data.columns import Chosen, Column, Learned, as_columns, choose_text, find_columns
 from pykeras3r._data.dataset import Dataset, Facts
 from pykeras3r._data.label_columns import labelled_columns
 from pykeras3r._data.labels import Labels
@@ -77,22 +77,22 @@ def text_dataset_from_file(
 
 
 def read_for_classifying(
-    path: PathLike, text: Column | None, keep: Chosen, encoding: str | None, learned: str
+    path: PathLike, text: Column | None, keep: Chosen, encoding: str | None
 ) -> tuple[Dataset, dict[str, object]]:
     """Return a file's texts, to be streamed, and the columns to keep, as pandas holds them."""
     table = open_table(path, ReadOptions([text, *as_columns(keep)]), encoding)
-    position, kept = choose_texts(table, text, learned), find_columns(table.names, keep, table.source)
+    position, kept = choose_texts(table, text), find_columns(table.names, keep, table.source)
     schema = pa.schema([table.schema.field(at) for at in kept])
     carried = pa.Table.from_batches(table.batches(kept) if kept else [], schema)
     dataset = Dataset(partial(_rows, table, position, None), Facts(table.row_count, None))
     return dataset, dict(zip(schema.names, map(pandas_array, carried.columns), strict=True))
 
 
-def choose_texts(table: Table, text: Column | None, learned: str) -> int:
+def choose_texts(table: Table, text: Column | None) -> int:
     """Find the column to classify, and say how the file was read."""
     _report(table, note)
-    position = choose_text(table.names, table.sample, table.source, text, learned) if table.names else 0
-    if text is None and len(table.names) > 1 and table.names[position] != learned:
+    position = choose_text(table.names, table.sample, table.source, text) if table.names else 0
+    if isinstance(text, Learned) and len(table.names) > 1 and table.names[position] != text:
         note(f"{table.source}: took the texts from {table.names[position]!r}.")
     return position
 

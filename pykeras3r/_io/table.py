@@ -33,7 +33,7 @@ class ReadOptions(NamedTuple):
     quote: str | None = None
 
     def count_asked(self, cells: Sequence[str]) -> int:
-        asked = {plain_name(column) for column in self.columns if isinstance(column, str)}
+        asked = {plain_name(column) for column in self.columns if isinstance(column, str) and column}
         return len(asked and asked & {plain_name(cell[:1000]) for cell in cells})
 
 

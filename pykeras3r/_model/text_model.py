@@ -15,6 +15,7 @@ from pykeras3r._core.checks import listing
 from pykeras3r._core.console import note, printed, warn
 from pykeras3r._core.errors import InputError, ProcessError
 from pykeras3r._core.pickling import Pickled, State
+from pykeras3r._data.columns import Learned
 from pykeras3r._data.copies import sketch
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.labels import Name
@@ -93,9 +94,9 @@ class TextModel(Pickled):
         return self.core.classes
 
     @property
-    def text_column(self) -> str:
+    def text_column(self) -> Learned:
         """The name of the column that it learned from, or "" if its texts had none."""
-        return next(iter(self._core.inputs)) if self._core else UNNAMED
+        return Learned(next(iter(self._core.inputs)) if self._core else UNNAMED)
 
     @property
     def layers(self) -> list[Any]:
@@ -121,7 +122,7 @@ class TextModel(Pickled):
         recipe, threshold = self.recipe_for(options.training), self.threshold
         resume = recipe.resume if self._core and isinstance(recipe, Resumable) else None
         earlier = self.training_sketches if resume else []
-        witness = _Witness(options.training, self.text_column if resume else UNNAMED)
+        witness = _Witness(options.training, str(self.text_column) if resume else UNNAMED)
 
         def keep(core: Model) -> None:
             self._core = replace(core, inputs=dict(zip(witness.columns, core.inputs.values(), strict=True)))

@@ -30,9 +30,7 @@ def classify_on_spark(model: TextModel, frame: Any, text: Any, keep: Any) -> Any
     names = frame.columns
     # Columns go by position, since a name may be there twice, or hold a dot.
     numbered = frame.toDF(*map(str, range(len(names))))
-    position = choose_text(
-        names, lambda: _sample(numbered).rename_columns(names), _SOURCE, text, model.text_column
-    )
+    position = choose_text(names, lambda: _sample(numbered).rename_columns(names), _SOURCE, text)
     check_texts(frame, position, "text")
     kept = find_columns(names, keep, _SOURCE)
     inputs = numbered.select(numbered[position].alias("text"), *(numbered[at] for at in kept))

@@ -75,7 +75,8 @@ def classify(
     import pandas as pd
 
     model, x = as_model(object), native(x)
-    names_columns, learned = text is not None or keep is not None, model.text_column
+    names_columns = text is not None or keep is not None
+    text = model.text_column if text is None else text
     if is_instance(x, "pyspark.sql", "DataFrame"):
         from pykeras3r._spark.classifying import classify_on_spark
 
@@ -83,10 +84,10 @@ def classify(
     kept: dict[str, Any] = {}
     index = x.index if isinstance(x, pd.Series | pd.DataFrame) else None
     if isinstance(x, os.PathLike) or (isinstance(x, str) and names_columns):
-        x, kept = read_for_classifying(x, text, keep, encoding, learned)
+        x, kept = read_for_classifying(x, text, keep, encoding)
     elif is_frame(x) and model.vectorizer:
         frame = Frame(x)
-        x, kept = frame.column(frame.text_position(text, learned)), frame.kept(keep)
+        x, kept = frame.column(frame.text_position(text)), frame.kept(keep)
     elif names_columns:
         raise ArgumentTypeError(
             "text", f"and `keep` name columns, so `x` must be a table. Received: {describe(x)}."

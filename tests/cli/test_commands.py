@@ -259,3 +259,9 @@ def test_a_model_of_templates_is_saved_though_nothing_can_be_promised(command, t
     status, _, said = command("train --accuracy 0.9 -o", tmp_path / "a.keras", path)
     assert (status, "near-copy of a training text" in said) == (0, True)
     assert k.classify(k.load_model(tmp_path / "a.keras"), "Please send order 7 now")["review"].all()
+
+
+def test_evaluate_takes_the_column_that_the_model_learned_from(command, sample, tmp_path):
+    frame = pd.DataFrame({"text": "Much the same words.", "review": sample[0], "sentiment": sample[1]})
+    frame.to_csv(path := tmp_path / "two.csv", index=False)
+    assert json.loads(command("evaluate model.keras --json", path)[1])["accuracy"] > 0.95

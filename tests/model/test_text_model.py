@@ -77,7 +77,8 @@ def test_a_new_fit_says_that_it_clears_the_threshold(bag_model, topics, kind):
 @pytest.fixture(scope="module")
 def tickets(topics):
     texts, labels = topics(60)
-    return pd.DataFrame({"id": range(60), "message": ["key0x w1"] * 60, "notes": texts, "team": labels})
+    texts = [f"Something about {text}" for text in texts]
+    return pd.DataFrame({"id": range(60), "message": ["About key0x"] * 60, "notes": texts, "team": labels})
 
 
 @pytest.mark.parametrize("kind", ["linear", "network"])
