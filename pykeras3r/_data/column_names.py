@@ -26,13 +26,18 @@ def plain_name(name: str) -> str:
 
 
 def last_word(name: str) -> str:
-    """Return what a name says that its column holds: "text" for "review_text"."""
-    return re.split("[ _.]", unnumbered(plain_name(name[:100])))[-1]
+    """Return what a name says that its column holds: "text" for "review_text" and for "text.1"."""
+    return re.split("[ _.]", re.sub(r"(?<=\w)(\.|\.\.\.)\d+$", "", plain_name(name[:100])))[-1]
 
 
 def unnumbered(name: str) -> str:
-    """Return a name without the number that pandas or R adds to a repeated one."""
-    return re.sub(r"(?<=\w)(\.|\.\.\.)\d+$", "", name)
+    """Return a name without the number that R or pandas adds to a repeat. "Q1.2" is a name of its own."""
+    return re.sub(r"(?<=\w)\.+\d+$", "", name) if "..." in name or last_word(name) in LABEL_NAMES else name
+
+
+def names_text_and_more(cells: Sequence[str]) -> bool:
+    names = set(map(last_word, filter(is_familiar_name, cells)))
+    return bool(names & TEXT_NAMES and (names & LABEL_NAMES or any(map(is_id_name, cells))))
 
 
 def is_id_name(name: str) -> bool:
@@ -57,6 +62,17 @@ def is_coded(cell: str) -> bool:
 
 def is_json(cell: str) -> bool:
     return bool(re.match(r"""\[?\s*\{\s*["'].*["']\s*:""", cell[:200]))
+
+
+def is_no_text(cell: str) -> bool:
+    """Tell whether a cell is a number, a date, a list or an object."""
+    return (len(cell) < 40 and is_coded(cell)) or is_json(cell) or cell[:2] in ("[]", "['", '["')
+
+
+def holds_ids(name: str, cells: Sequence[str]) -> bool:
+    are_row_numbers = name in ("", unnamed(0)) and len(cells) > 2 and all(map(is_number, cells))
+    are_codes = len(cells) > 50 and not is_prose(cells)
+    return is_id_name(name) or (len(set(cells)) == len(cells) and (are_row_numbers or are_codes))
 
 
 def shape(cell: str) -> str:

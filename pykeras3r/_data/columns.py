@@ -7,9 +7,9 @@ from numbers import Real
 import pyarrow as pa
 
 from pykeras3r._core.checks import invalid, listing
-from pykeras3r._core.errors import InputError
+from pykeras3r._core.errors import ArgumentError, InputError
 from pykeras3r._data import column_names
-from pykeras3r._data.column_names import is_id_name, is_prose, last_word, plain_name, unnamed, unnumbered
+from pykeras3r._data.column_names import holds_ids, is_prose, last_word, plain_name, unnamed, unnumbered
 
 Column = str | int
 Chosen = Column | Iterable[Column] | None
@@ -34,8 +34,10 @@ def find_column(names: Sequence[str], column: Column, argument: str, source: str
 
 
 def find_columns(names: Sequence[str], columns: Chosen, source: str) -> list[int]:
-    """Return the positions of the columns to keep."""
-    return list(dict.fromkeys(find_column(names, column, "keep", source) for column in as_columns(columns)))
+    kept = list(dict.fromkeys(find_column(names, column, "keep", source) for column in as_columns(columns)))
+    if len({names[at] for at in kept}) < len(kept):
+        raise ArgumentError("keep", f"asks for two columns of one name. Rename one in {source}.")
+    return kept
 
 
 def as_columns(columns: Chosen) -> list[Column]:
@@ -55,12 +57,9 @@ def choose_text(names: Sequence[str], sample: Sampler, source: str, text: Column
         return find_column(names, learned or "text", "text", source)
     cells, free = cache(partial(_cells, sample())), [at for at in range(len(names)) if at not in labels]
     named = {at for at in free if last_word(names[at]) in column_names.TEXT_NAMES}
-    free = [
-        at
-        for at in free
-        if not is_id_name(names[at]) and last_word(names[at]) not in column_names.LABEL_NAMES
-    ]
-    worded = {at for at in free if not all(map(_is_no_text, cells(at) or [""]))}
+    free = [at for at in free if last_word(names[at]) not in column_names.LABEL_NAMES]
+    free = [at for at in free if not column_names.is_id_name(names[at])]
+    worded = {at for at in free if not all(map(column_names.is_no_text, cells(at) or [""]))}
     prose = {at for at in worded if is_prose(cells(at))}
     varied = {at for at in worded if cells(at) and column_names.repeated_share(cells(at)) <= 0.5}
     failure = f"Give `text`, one of: {listing(names, 30)}."
@@ -80,7 +79,7 @@ def find_labels(names: Sequence[str], label: Chosen, source: str) -> list[LabelC
         keys = column.split(".") if isinstance(column, str) else []
         for count in range(len(keys), 0, -1):
             if found := _named(names, ".".join(keys[:count])):
-                columns += [(at, tuple(keys[count:])) for at in _with_repeats(names, found[0])]
+                columns += [(at, tuple(keys[count:])) for at in with_repeats(names, found[0])]
                 break
         else:
             columns.append((find_column(names, column, "label", source), ()))
@@ -94,14 +93,14 @@ def infer_labels(names: Sequence[str], sample: Sampler, source: str, text: int) 
         best = {at for at in named if unnumbered(plain_name(names[at])) in ("label", "labels")}
         likely = {at for at in named if not any(names[at].startswith(f"{names[outer]}.") for outer in named)}
     else:
-        cells = cache(partial(_cells, rows := sample()))
-        filled = {at for at in others if 2 * len(cells(at)) > len(rows) and not _is_id(names[at], cells(at))}
+        cells, half = cache(partial(_cells, rows := sample())), len(rows) / 2
+        filled = {at for at in others if len(cells(at)) > half and not holds_ids(names[at], cells(at))}
         if not filled:
             return []
         best = {at for at in filled if column_names.repeated_share(cells(at)) > 0.5}
         likely = {at for at in filled if not is_prose(cells(at))}
     failure = f"It is not plain where {source} has its labels. Give `label`, one of: {listing(names, 30)}."
-    return [(at, ()) for at in _with_repeats(names, _only_one(failure, best, likely)) if at != text]
+    return [(at, ()) for at in with_repeats(names, _only_one(failure, best, likely)) if at != text]
 
 
 def _named(names: Sequence[str], column: str) -> list[int]:
@@ -109,7 +108,7 @@ def _named(names: Sequence[str], column: str) -> list[int]:
     return exact or [at for at, name in enumerate(names) if plain_name(name) == plain_name(column)]
 
 
-def _with_repeats(names: Sequence[str], position: int) -> list[int]:
+def with_repeats(names: Sequence[str], position: int) -> list[int]:
     """The columns of one name. pandas calls the second "label.1", and readr "label...3"."""
     name = unnumbered(names[position]) if "..." in names[position] else names[position]
     return [at for at, other in enumerate(names) if name in (other, unnumbered(other))]
@@ -128,18 +127,3 @@ def _cells(sample: pa.RecordBatch, position: int) -> list[str]:
         return [cell for value in sample[position].drop_null().to_pylist() if (cell := str(value).strip())]
     except (ValueError, OverflowError):  # What Python cannot hold is an error only in a column that is used.
         return []
-
-
-def _is_no_text(cell: str) -> bool:
-    """Whether a cell is a number, a date, a list or an object."""
-    return (
-        (len(cell) < 40 and column_names.is_coded(cell))
-        or column_names.is_json(cell)
-        or cell[:2] in ("[]", "['", '["')
-    )
-
-
-def _is_id(name: str, cells: list[str]) -> bool:
-    are_row_numbers = name in ("", unnamed(0)) and len(cells) > 2 and all(map(column_names.is_number, cells))
-    are_codes = len(cells) > 50 and not is_prose(cells)
-    return is_id_name(name) or (len(set(cells)) == len(cells) and (are_row_numbers or are_codes))

@@ -15,7 +15,8 @@ import pyarrow as pa
 from pykeras3r._core.checks import describe, listing, row_numbers
 from pykeras3r._core.console import warn
 from pykeras3r._core.errors import ArgumentError
-from pykeras3r._data.column_names import LABEL_NAMES, is_json, is_number, unnumbered
+from pykeras3r._data.column_names import LABEL_NAMES, is_json, is_number
+from pykeras3r._data.columns import with_repeats
 from pykeras3r._data.label_input import GROUPS, as_labels, is_absent
 from pykeras3r._data.labels import MISSING, Labels
 
@@ -45,6 +46,7 @@ def unpacked(cells: Cells, path: Sequence[str], separator: str | None) -> Cells:
     literals = {cell: value for cell in strings if (value := _literal(strings[cell], are_lists)) is not None}
     if not (literals or path or any(issubclass(kind, (dict, *GROUPS)) for kind in set(map(type, cells)))):
         return cells
+    literals |= {empty: [] for empty in ("[]", "()", "set()", "character(0)")}
     values = [literals.get(cell, cell) if type(cell) is str else cell for cell in cells]
     labels = [_labels_at(value, path) for value in values]
     if any(isinstance(item, dict) for value in values if isinstance(value, GROUPS) for item in value):
@@ -76,7 +78,7 @@ def from_columns(columns: list[Cells], names: list[str], has_types: bool) -> Lab
     """The labels of several columns: one of 0s and 1s for each class, or else a label in each cell."""
     number = cache(_number)
     numbers = [[np.nan if _is_blank(cell) else number(cell) for cell in cells] for cells in columns]
-    if len(set(map(unnumbered, names))) == 1 or any(None in column for column in numbers):
+    if len(with_repeats(names, 0)) == len(names) or any(None in column for column in numbers):
         rows = [_flat(filterfalse(_is_blank, row)) or None for row in zip(*columns, strict=True)]
         return as_labels(rows if has_types else _typed(rows), "label", ",")
     matrix = np.array(numbers, float).T
@@ -112,7 +114,8 @@ def _labels_at(value: object, path: Sequence[str]) -> object:
         return unknown or (_flat(items) if items or not (path or len(value)) else None)
     if not isinstance(value, dict):
         return None if path else value
-    if not path and all(np.isscalar(item) and item in (0, 1) for item in value.values() if item is not None):
+    are_flags = all(np.isscalar(item) and item in (0, 1) for item in value.values() if item is not None)
+    if are_flags and not path and "label" not in value:
         return tuple(name for name in value if value[name])
     keys = path or next((keys for key in KEYS if (keys := key.split("."))[0] in value), ())
     return _labels_at(value.get(keys[0]), keys[1:]) if keys else value

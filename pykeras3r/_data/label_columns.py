@@ -58,7 +58,7 @@ def labelled_columns(
     else:
         labels = from_column(cells[0], levels, separator, table.has_types, say)
     if isinstance(labels, Labels):
-        _check_odd_classes(labels, names if len(cells) == 1 else [], source)
+        _check_odd_classes(labels, names if len(cells) == 1 else [], table)
         _check_contradictions(labels, table.texts(position), source)
     return position, label_names, labels
 
@@ -83,13 +83,13 @@ def _read(table: Columns, positions: list[int]) -> tuple[list[list[object]], lis
     return cells, [level for level in levels if not ERROR_VALUE.fullmatch(str(level))]
 
 
-def _check_odd_classes(labels: Labels, column_names: Sequence[str], source: str) -> None:
+def _check_odd_classes(labels: Labels, column_names: Sequence[str], table: Columns) -> None:
     """Name the rows whose label does not look like its fellows, as that of a total or a header does not."""
     counts, names, codes = labels.counts(), list(map(str, labels.names)), labels.codes
     rare = np.flatnonzero((counts > 0) & (counts <= max(1, len(labels) // 20))).tolist()
-    columns = set(map(plain_name, column_names))
+    columns, absent = set(map(plain_name, column_names)), "" if table.has_types else "NA"  # as R writes it
     odd = {at for at in rare if plain_name(names[at]) in columns}
-    odd |= {at for at, name in enumerate(names) if is_json(name)}
+    odd |= {at for at, name in enumerate(names) if is_json(name) or name == absent}
     lone = set() if labels.multi_label else set(np.flatnonzero(counts == 1).tolist())
     at_ends = lone and lone & {codes[0], codes[-1]}
     others = [is_number(name) for at, name in enumerate(names) if counts[at] and at not in at_ends | odd]
@@ -98,8 +98,8 @@ def _check_odd_classes(labels: Labels, column_names: Sequence[str], source: str)
     if odd:
         rows = (codes[:, sorted(odd)] > 0).any(1) if labels.multi_label else np.isin(codes, list(odd))
         warn(
-            f"In {source}, the label of {row_numbers(np.flatnonzero(rows))} is unlike the others: "
-            f"{listing(labels.names[at] for at in sorted(odd))}. If that is a header or a total, drop it."
+            f"In {table.source}, the label of {row_numbers(np.flatnonzero(rows))} is unlike the others: "
+            f"{listing(labels.names[at] for at in sorted(odd))}. Drop a header, a total or a missing label."
         )
 
 

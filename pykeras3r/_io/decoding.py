@@ -23,8 +23,7 @@ def unicode_encoding(data: bytes) -> str | None:
         return "utf-16"
     readable = data.decode("utf-8", "ignore")
     damaged = len(data) - len(readable.encode())
-    is_utf8 = not damaged or len(readable) - len(readable.encode("ascii", "ignore")) > damaged
-    return "utf-8" if is_utf8 else None
+    return None if damaged and damaged >= len(readable) - len(readable.encode("ascii", "ignore")) else "utf-8"
 
 
 def legacy_encoding(data: bytes, source: str) -> str:
@@ -47,6 +46,5 @@ def codec_name(encoding: str) -> str:
 
 
 def undecodable(source: str, encoding: str, error: UnicodeError) -> ValueError:
-    """The error for bytes that are not in `encoding`."""
     found = f" (byte 0x{error.object[error.start]:02x})" if isinstance(error, UnicodeDecodeError) else ""
     return InputError(f"{source} is not {encoding} text{found}. {FIX}")

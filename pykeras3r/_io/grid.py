@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from pykeras3r._core.checks import listing
 from pykeras3r._core.errors import InputError
-from pykeras3r._data import column_names as clues
-from pykeras3r._data.column_names import is_coded, is_id_name, is_number, shape, unnamed, word_count
+from pykeras3r._data import column_names
+from pykeras3r._data.column_names import is_coded, is_number, is_prose, names_text_and_more, shape, word_count
 from pykeras3r._io.table import SAMPLE_ROWS, Note, ReadOptions, Remarks, check_width, in_groups
 
 MAX_TITLE_ROWS = 20
@@ -51,10 +51,10 @@ class Grid:
         self.data = [row.cells for row in sample[start:]]
         self.lines_above = sample[start - 1].line + sample[start - 1].typed.count("\n") if start else 0
         names = [name.strip() for name in self.header]
-        names = [""] * bool(separator and _has_row_names(names, self.data)) + names
+        names = [""] * bool(separator and _has_row_names(names, sample[start:])) + names
         self.width = self._width(names)
         check_width(self.width, source)
-        names = [name or unnamed(at) for at, name in enumerate((names + [""] * self.width)[: self.width])]
+        names = ["".join(names[at : at + 1]) or column_names.unnamed(at) for at in range(self.width)]
         self.schema = pa.schema([(name, pa.string()) for name in names])
         if self.data and not self.header:
             other = "; `header=True` takes the first row for one" * (options.header is None)
@@ -112,7 +112,6 @@ class Grid:
 
 
 def first_rows(rows: Iterable[Row]) -> list[Row]:
-    """Return the first rows that are not empty."""
     filled = (row for row in rows if not _is_filler(row.cells))
     return next(in_groups(filled, lambda row: min(100 * sum(map(len, row.cells)), 80_000), SAMPLE_ROWS), [])
 
@@ -122,11 +121,11 @@ def _is_filler(cells: Cells) -> bool:
     return not extent(cells) or (len(cells) == 1 and bool(re.fullmatch(r"```\w*", cells[0])))
 
 
-def _has_row_names(names: Cells, data: Sequence[Cells]) -> bool:
-    """Whether each row starts with a number that the header has no name for, as R's write.table does."""
-    numbers = {cells[0] for cells in data if len(cells) == len(names) + 1 and cells[0].isdigit()}
-    is_filled = any(cells[-1] and not cells[-1].startswith(" ") for cells in data)
-    return bool(names) and not is_id_name(names[0]) and len(numbers) == len(data) and is_filled
+def _has_row_names(names: Cells, rows: Sequence[Row]) -> bool:
+    """Whether each row starts with a name of its own that the header has no cell for, as in write.table."""
+    key = r'"[^\s"]+"' + r"|\d+[\t,;|]|\d+ \W" * (not column_names.is_id_name("".join(names[:1])))
+    keys = {row.cells[0] for row in rows if len(row.cells) == len(names) + 1 and re.match(key, row.typed)}
+    return bool(names) and len(keys) == len(rows) and any(row.cells[-1][:1].strip() for row in rows)
 
 
 def _find_header(rows: Sequence[Row], options: ReadOptions, remarks: Remarks) -> tuple[Cells, int]:
@@ -163,16 +162,17 @@ def _position(rows: Sequence[Row], first: int, options: ReadOptions, remarks: Re
     """Names outweigh looks, and neither may cost a row that could be data unless the caller says so."""
     table = [row.cells[:JUDGED_COLUMNS] for row in rows]
     is_wide = mode(map(extent, reversed(table))) > 1
+    asked = [options.count_asked(row.cells, at == first) for at, row in enumerate(rows[:MAX_TITLE_ROWS])]
     weights = {
-        at: (options.count_asked(rows[at].cells), _count_names(cells, table[at + 1 :]), _filled(cells))
+        at: (asked[at], _count_names(cells, table[at + 1 :]), _filled(cells))
         for at, cells in enumerate(table[:MAX_TITLE_ROWS])
-        if extent(cells) > 1 or at == 0 == first or (not is_wide and options.count_asked(cells))
+        if extent(cells) > 1 or at == 0 == first or (not is_wide and asked[at])
     }
     named = sorted((at for at in weights if any(weights[at][:2])), key=weights.__getitem__, reverse=True)
     for at in named:
         wide = [cells for cells in table[:at] if not _is_title(cells, table[at])]
-        is_sure = _names_text_and_more(table[at]) and not any(_is_like(row, table[at + 1 :]) for row in wide)
-        if weights[at][0] or is_sure or not wide:
+        is_sure = names_text_and_more(table[at]) and not any(_is_like(row, table[at + 1 :]) for row in wide)
+        if asked[at] or is_sure or not wide:
             return at
     below = [cells for cells in table[first + 1 :] if cells != table[first]]  # Joined files repeat a header.
     is_unlike = _is_unlike(table[first], below) and not any(_is_like(row, below) for row in table[:first])
@@ -201,18 +201,15 @@ def _is_title(cells: Cells, header: Cells) -> bool:
     return cells[0].startswith("# ") or _filled(cells) - pieces < _filled(header)
 
 
-def _names_text_and_more(cells: Cells) -> bool:
-    names = set(map(clues.last_word, filter(clues.is_familiar_name, cells)))
-    return bool(names & clues.TEXT_NAMES and (names & clues.LABEL_NAMES or any(map(is_id_name, cells))))
-
-
 def _count_names(cells: Cells, below: Sequence[Cells]) -> int:
     """Count the familiar column names, unless they may be data: the class "question", the text "feedback"."""
-    names = [clues.plain_name(cell) for cell in cells if clues.is_familiar_name(cell)]
-    if not names or _names_text_and_more(cells):
+    names = [column_names.plain_name(cell) for cell in cells if column_names.is_familiar_name(cell)]
+    if not names or names_text_and_more(cells):
         return len(names)
     below = [row for row in below if row != cells]
-    if len(names) == 1 and (any(map(is_number, cells)) or (not below and max(map(word_count, cells)) > 3)):
+    own = _column_of(below, [*map(column_names.plain_name, cells)].index(names[0]))
+    is_class = not below or (names[0] in column_names.TEXT_NAMES and not is_prose(own))
+    if len(names) == 1 and (any(map(is_number, cells)) or (is_class and max(map(word_count, cells)) > 3)):
         return 0
     recurs = any(cell.strip() in _column_of(below, place) for place, cell in enumerate(cells))
     return 0 if recurs and "text" not in names else len(names)
@@ -220,11 +217,10 @@ def _count_names(cells: Cells, below: Sequence[Cells]) -> int:
 
 def _is_like(cells: Cells, data: Sequence[Cells]) -> bool:
     """Whether a row has a class, a number or a date where the data has it, or a sentence among sentences."""
-    columns = ((cell.strip(), _column_of(data, place)) for place, cell in enumerate(cells))
-    return _filled(cells) > 1 and any(
-        shape(cell) in map(shape, values) or (word_count(cell) > 3 and clues.is_prose(values))
-        for cell, values in columns
+    pairs = (
+        ((cell.strip(), _column_of(data, at)) for at, cell in enumerate(cells)) if _filled(cells) > 1 else ()
     )
+    return any(shape(c) in map(shape, below) or (word_count(c) > 3 and is_prose(below)) for c, below in pairs)
 
 
 def _is_unlike(cells: Cells, data: Sequence[Cells]) -> bool:
@@ -238,13 +234,13 @@ def _is_unlike(cells: Cells, data: Sequence[Cells]) -> bool:
         body = values[:-1] if len(values) > 2 else values  # The last row may be a total.
         if body and (all(map(is_number, body)) or (all(map(is_coded, body)) and not is_coded(name))):
             return True
-    new_class = any(len(values) > 3 and clues.repeated_share(values) > 0.9 for _, values in pairs)
+    new_class = any(len(values) > 3 and column_names.repeated_share(values) > 0.9 for _, values in pairs)
     if any(word_count(name) > 3 for name, _ in pairs):  # Only a survey's questions make such long names.
         return new_class and pairs[-1][0].endswith("?")
-    return new_class or any(word_count(name) < 2 and clues.is_prose(values) for name, values in pairs)
+    return new_class or any(word_count(name) < 2 and is_prose(values) for name, values in pairs)
 
 
 def _count_subheaders(table: Sequence[Cells]) -> int:
     """A survey's export goes on describing its columns, down to a lone row of JSON."""
-    objects = [at for at, cells in enumerate(table) if all(map(clues.is_json, cells[: extent(cells)]))]
+    objects = [at for at, cells in enumerate(table) if all(map(column_names.is_json, cells[: extent(cells)]))]
     return objects[0] if len(objects) == 1 and objects[0] < 4 and extent(table[objects[0]]) > 1 else 0

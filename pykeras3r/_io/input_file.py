@@ -41,7 +41,7 @@ class InputFile:
         self.status = self.path.stat()
 
     def check_unchanged(self) -> None:
-        now = self.path.stat()
+        now = existing_file(self.path).stat()
         if (now.st_size, now.st_mtime_ns) != (self.status.st_size, self.status.st_mtime_ns):
             raise InputError(f"{self.name} has changed since it was opened. Read it again.")
 
@@ -115,7 +115,6 @@ def decompressor(start: bytes) -> ModuleType | None:
 
 
 def existing_file(file: PathLike) -> Path:
-    """Return the absolute path of a file that exists."""
     path = Path(file).expanduser().absolute()
     if path.is_dir():
         raise FolderError(f"{os.fspath(file)} is a folder, and a file is needed here.")

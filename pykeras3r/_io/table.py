@@ -10,6 +10,7 @@ import pyarrow as pa
 from pykeras3r._core.errors import InputError
 from pykeras3r._core.texts import Texts, as_texts
 from pykeras3r._data.column_names import plain_name
+from pykeras3r._data.columns import Learned
 from pykeras3r._io.input_file import InputFile
 
 BATCH_BYTES = 4_000_000
@@ -32,8 +33,10 @@ class ReadOptions(NamedTuple):
     sheet: str | None = None
     quote: str | None = None
 
-    def count_asked(self, cells: Sequence[str]) -> int:
-        asked = {plain_name(column) for column in self.columns if isinstance(column, str) and column}
+    def count_asked(self, cells: Sequence[str], is_first: bool = True) -> int:
+        """Below the first row, a name that only a model has learned may well be data."""
+        columns = (column for column in self.columns if is_first or not isinstance(column, Learned))
+        asked = {plain_name(column) for column in columns if isinstance(column, str) and column}
         return len(asked and asked & {plain_name(cell[:1000]) for cell in cells})
 
 

@@ -1,3 +1,6 @@
+import json
+import warnings
+
 import pandas as pd
 import pytest
 
@@ -51,6 +54,7 @@ def test_a_file_may_have_no_labels(write):
         (["4", "5", "4,5", "4"], ["4", "5", "4,5", "4"]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*unlike the others. .NA")
 def test_labels_as_files_spell_them(typed, expected, write):
     assert labels_of(k.text_dataset_from_file(write(table(typed)))) == expected
 
@@ -136,3 +140,52 @@ def test_classify_keeps_long_ids_beside_missing_ones(trained, write):
 def test_corpora_need_no_arguments(name, rows, classes, corpora):
     dataset = k.text_dataset_from_file(corpora / name, batch_size=None)
     assert (len(dataset), len(dataset.class_names)) == (rows, classes)
+
+
+def rows_of(path, **options):
+    return k.to_pandas(k.text_dataset_from_file(path, **options)).to_numpy().tolist()
+
+
+@pytest.mark.parametrize("text", ["Hello,\nmy card is lost", "I paid $1,200\nand then $3,400"])
+def test_a_sound_cell_of_several_lines_stays_whole(text, tmp_path):
+    frame = pd.DataFrame({"text": [text, *(f"the text {name}" for name in "abcde")], "label": [0, 1] * 3})
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    assert rows_of(tmp_path / "a.csv") == frame.to_numpy().tolist()
+
+
+@pytest.mark.parametrize("separator", [" ", "\t"])
+@pytest.mark.parametrize(("header", "start"), [('"id"|', '"{0}"|{0}|'), ("", '"doc{0}"|')])
+def test_the_row_names_of_write_table(header, start, separator, write):
+    rows = "".join(f'{start.format(n)}"a text"|{n % 2}\n' for n in range(1, 4))
+    path = write(f'{header}"text"|"label"\n{rows}'.replace("|", separator), "a.txt")
+    with warnings.catch_warnings(action="ignore"):
+        assert rows_of(path) == [["a text", 1], ["a text", 0], ["a text", 1]]
+
+
+def test_a_class_with_a_name_for_texts_is_no_header(write):
+    rows = [["what is the fee for this", "question"], *([f"the text {n}", "ab"[n % 2]] for n in range(6))]
+    with pytest.warns(UserWarning, match="row 1 .*'question'"):
+        assert rows_of(write("".join(f"{text},{label}\n" for text, label in rows))) == rows
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_pages_of_json_that_were_appended(indent, write):
+    pages = [[{"text": f"{name} {n}", "label": name} for n in range(2)] for name in "ab"]
+    path = write("".join(json.dumps(page, indent=indent) + "\n" for page in [*pages, []]), "a.json")
+    assert rows_of(path) == [["a 0", "a"], ["a 1", "a"], ["b 0", "b"], ["b 1", "b"]]
+
+
+def test_a_file_that_is_gone_is_named(write):
+    dataset = k.text_dataset_from_file(path := write("text\na b\n"))
+    path.unlink()
+    with pytest.raises(k.Error, match=r"no file .*data\.csv"):
+        k.to_pandas(dataset)
+
+
+def test_classifying_loses_no_row_and_no_column(write):
+    model = k.text_classifier() | k.fit(k.text_dataset(pd.DataFrame({"comment": TEXTS, "y": [*"abab"]})))
+    lines = ["my card is lost", "where is my refund", "comment", "it broke"]
+    assert len(k.classify(model, write("\n".join(lines)))) == 4
+    assert len(k.classify(model, write("".join(f"{n},{line}\n" for n, line in enumerate(lines))))) == 4
+    with pytest.raises(k.Error, match="two columns of one name"):
+        k.classify(model, write("comment,id,id\na b,1,2\n"), keep=[1, 2])

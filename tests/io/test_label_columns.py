@@ -186,3 +186,37 @@ def test_an_empty_column_of_texts_is_named(date, write):
 def test_ids_and_dates_are_never_taken_for_texts(write):
     with pytest.raises(ValueError, match="Give `text`"):
         k.text_dataset_from_file(write("id,day,label\n1,2024-01-01 10:00,a\n2,2024-01-02 11:00,b\n"))
+
+
+@pytest.mark.parametrize(
+    ("several", "none"), [("('a', 'b')", "()"), ("{'a', 'b'}", "set()"), ('c("a", "b")', "character(0)")]
+)
+def test_an_empty_list_is_no_class(several, none, tmp_path):
+    assert every_way(frame_of([several, none, "a"]), tmp_path) == [["a", "b"], [], ["a"]]
+
+
+def test_an_object_whose_label_is_0_or_1(tmp_path):
+    assert every_way(frame_of([{"label": 1}, {"label": 0}] * 2), tmp_path) == [1, 0] * 2
+
+
+def test_numbered_columns_are_not_repeats(tmp_path):
+    frame = frame_of([*"abab"], **{"Q1.1": [1, 0, 1, 0], "Q1.2": [1, 1, 0, 0]})
+    frame = frame.rename(columns={"label": "Q1"})
+    assert every_way(frame, tmp_path, label="Q1") == [*"abab"]
+    for stem in ("Q1", "label"):
+        frame.columns = ["text", "other", first := f"{stem}.1", second := f"{stem}.2"]
+        assert every_way(frame, tmp_path, label=[first, second]) == [[first, second], [second], [first], []]
+
+
+def test_the_missing_value_that_r_writes_is_named(write):
+    path = write('"text","label"\n"a b","pos"\n"c d",NA\n"e f",NA\n"g h","pos"\n')
+    with pytest.warns(UserWarning, match="rows 2, 3 .*'NA'.* missing"):
+        assert k.text_dataset_from_file(path).class_names == ["NA", "pos"]
+
+
+def test_numbers_in_the_names_of_parquet_folders(tmp_path):
+    for at, labels in enumerate([[2, 2, 10, 10], ["007", "007", "8", "8"]]):
+        frame_of(labels).to_parquet(tmp_path / str(at), partition_cols=["label"])
+        assert contents(k.text_dataset_from_file(tmp_path / str(at))) == contents(
+            k.text_dataset(frame_of(labels))
+        )

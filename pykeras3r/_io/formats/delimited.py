@@ -34,7 +34,7 @@ def read(file: InputFile, options: ReadOptions) -> Table:
     if dialect.separator == NO_SEPARATOR and not table_expected and not _starts_with_name(start, options):
         return _read_lines(file)
     grid = _grid(file, dialect, options, Remarks())
-    with suppress(NeedsRepair):
+    with suppress(NeedsRepair, ValueError, OSError):  # What Arrow refuses is repaired too, or named.
         return read_regular(file, dialect, grid, options.quote is None)
     dialect, remarks = judge_quoting(file, dialect, grid, options.quote is None)
     grid = _grid(file, dialect, options, remarks)

@@ -2,8 +2,6 @@
 
 import datetime
 import re
-import zipfile
-import zlib
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
@@ -17,7 +15,6 @@ from pykeras3r._io.input_file import InputFile
 from pykeras3r._io.table import Note, ReadOptions, Remarks, Table, table_of_rows
 
 MAX_UNPACKED_BYTES = 4_000_000_000
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, TypeError, OSError, ValueError)
 ERROR_VALUE = "found {rows} with an error value such as #N/A {where}, and left those cells empty"
 UNSAVED = "found {rows} with a formula that has no saved value {where}; save the workbook in Excel to fill it"
 MERGED = Note("gave {rows} the value of a merged cell above {where}")
@@ -35,7 +32,7 @@ def read(file: InputFile, options: ReadOptions) -> Table:
             return _read_sheet(file, reader, options)
         except InputError:
             raise
-        except DAMAGE as error:
+        except Exception as error:  # The library has no error of its own.
             kinds = "damaged, an old or password-protected workbook, or another zip archive"
             raise InputError(f"{file.name} is {kinds} ({error}). Save it as .xlsx or CSV.") from None
 
@@ -45,8 +42,8 @@ def _read_sheet(file: InputFile, reader: Any, options: ReadOptions) -> Table:
     book, sheet = reader.wb, options.sheet
     if not book.worksheets:
         raise InputError(f"{file.name} has no sheet, or is Strict Open XML. Save it as an Excel Workbook.")
-    if sheet is not None and sheet not in book.sheetnames:
-        raise invalid("sheet", f"one of {listing(book.sheetnames, 30)} for {file.name}", sheet)
+    if sheet not in (None, *(titles := [each.title for each in book.worksheets])):
+        raise invalid("sheet", f"one of {listing(titles, 30)} for {file.name}", sheet)
     shown = [each for each in book.worksheets if each.sheet_state == "visible"] or book.worksheets
     sheets = [book[sheet]] if sheet else shown
     grids = {each.title: Grid(file.name, _rows(each, Remarks()), options, Remarks()) for each in sheets}

@@ -42,7 +42,9 @@ def read(file: InputFile, options: ReadOptions) -> Table:
             whole = whole[0]
 
     def records() -> Iterator[dict[str, object]]:
-        return map(_record, _values(file, file.lines()) if whole is None else whole)
+        for value in _values(file, file.lines()) if whole is None else whole:
+            is_page = not is_named_lines and type(value) is list and all(type(item) is dict for item in value)
+            yield from map(_record, value if is_page else [value])
 
     kinds: dict[str, set[type]] = {}
     for record in records():
@@ -85,7 +87,7 @@ def _text(value: object) -> str:
     return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
-def _values(file: InputFile, texts: Iterable[str]) -> Iterator[object]:
+def _values(file: InputFile, texts: Iterable[str]) -> Iterator[Any]:
     """Decode the values in each line, or in one whole text."""
     for lines_above, text in enumerate(texts):
         end = 0

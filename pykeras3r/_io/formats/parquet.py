@@ -35,11 +35,13 @@ def parts_in(folder: Path) -> Parts:
 
 
 def read_parts(source: str, parts: Parts) -> Table:
+    worded = {k for p in parts.values() for k in p if not re.fullmatch("0|-?[1-9][0-9]{,17}", p[k] or "0")}
     schemas, row_count, size = [], 0, 1
     for file, partition in parts.items():
         with _opened(file) as parquet:
             stored, groups = parquet.schema_arrow, parquet.metadata
-        schemas += [stored, pa.schema((key, pa.string()) for key in partition if key not in stored.names)]
+        keys = [(key, "string" if key in worded else "int64") for key in partition if key not in stored.names]
+        schemas += [stored, pa.schema(keys)]
         row_count += groups.num_rows
         size += sum(groups.row_group(group).total_byte_size for group in range(groups.num_row_groups))
     try:

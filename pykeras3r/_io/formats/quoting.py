@@ -99,15 +99,20 @@ def judge_quoting(file: InputFile, dialect: Dialect, grid: Grid, is_guessed: boo
 def line_judge(grid: Grid, dialect: Dialect) -> Callable[[str], str | None]:
     """Make the test for a row of several lines: would each of them make a row of its own?"""
     width, places = grid.width, [*range(min(grid.width, JUDGED_COLUMNS)), -1]
-    known = {(at, shape(row[at])) for row in grid.data if len(row) >= width for at in places if row[at]}
+
+    def form(cells: Cells, at: int) -> tuple[int, str, int]:  # Only ids grow: the 200 of "1,200" is no class.
+        return at, shape(cells[at]), len(cells[at].strip()) if at else 0
+
+    known = {form(row, at) for row in grid.data if len(row) >= width for at in places if row[at]}
 
     def judge(row: str) -> str | None:
         lines = [line.rstrip("\r").split(dialect.separator) for line in row.split("\n") if line.strip()]
         if len(lines) < 2 or min(map(len, lines)) < max(width, 2) or 2 * dialect.quote in row:
             return None
-        if any(2 * sum((at, shape(cells[at])) in known for cells in lines) > len(lines) for at in places):
+        if any(2 * sum(form(cells, at) in known for cells in lines) > len(lines) for at in places):
             return PAIRED  # Most have a class, a number or a date where one belongs.
-        return SUSPECT if all(len(cells) == width and cells[-1][:1] != " " for cells in lines) else None
+        is_prose = lines[-1][-1] and not lines[0][-1]  # as after "Hello,"
+        return None if is_prose or any(len(c) != width or c[-1][:1] == " " for c in lines) else SUSPECT
 
     return judge
 

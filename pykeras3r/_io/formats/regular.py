@@ -22,7 +22,7 @@ class NeedsRepair(Exception):
 
 
 def read_regular(file: InputFile, dialect: Dialect, grid: Grid, is_guessed: bool) -> Table:
-    """Read the rows below the header, or raise NeedsRepair. Quotes that are guessed may be stray ones."""
+    """Read the rows below the header, or raise. Quotes that are guessed may be stray ones."""
     if dialect.spaced or not grid.data or re.search("\r[^\n]", file.start):
         raise NeedsRepair
     # Arrow would transcode in Python on a thread of its own, which can hang the process at its exit.
@@ -46,12 +46,9 @@ def read_regular(file: InputFile, dialect: Dialect, grid: Grid, is_guessed: bool
         if lines != line_count.result():
             raise NeedsRepair
 
-    try:
-        with ThreadPoolExecutor(1) as pool:
-            line_count = pool.submit(_count_lines, utf8, dialect, grid)
-            return table_of_batches(file, grid.schema, read, grid.remarks)
-    except (ValueError, OSError):
-        raise NeedsRepair from None
+    with ThreadPoolExecutor(1) as pool:
+        line_count = pool.submit(_count_lines, utf8, dialect, grid)
+        return table_of_batches(file, grid.schema, read, grid.remarks)
 
 
 def _count_lines(file: InputFile, dialect: Dialect, grid: Grid) -> int:

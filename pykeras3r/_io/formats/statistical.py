@@ -1,7 +1,7 @@
 """The files of R, SPSS and Stata, with their value labels in place of the codes. No R code runs."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,9 +11,6 @@ from pykeras3r._core.r_objects import list_column, with_attributes, with_value_l
 from pykeras3r._io.decoding import decode
 from pykeras3r._io.input_file import InputFile
 from pykeras3r._io.table import BATCH_ROWS, ReadOptions, Remarks, Table, table_of_batches
-
-if TYPE_CHECKING:
-    from rdata.parser import RObject
 
 LATIN1 = 4  # The flag of a string that R has marked so.
 
@@ -63,7 +60,7 @@ def _table(file: InputFile, columns: list[tuple[str, pa.Array]]) -> Table:
     return replace(table, has_types=True)
 
 
-def _vector(item: "RObject", file: InputFile) -> pa.Array | None:
+def _vector(item: Any, file: InputFile) -> pa.Array | None:
     """None for what is no column, such as a matrix, and must not stand in the way."""
     kind, attributes = item.info.type.name, _attributes(item, file)
     is_matrix = "dim" in attributes and attributes["dim"].to_pylist()[1:] not in ([], [1])
@@ -80,14 +77,12 @@ def _vector(item: "RObject", file: InputFile) -> pa.Array | None:
     return with_attributes(pa.array(values, mask=missing), attributes)
 
 
-def _string(item: "RObject", file: InputFile) -> str | bytes | None:
+def _string(item: Any, file: InputFile) -> str | bytes | None:
     encoding = "cp1252" if item.info.gp & LATIN1 else file.given_encoding
-    return (
-        item.value if item.value is None or item.value.isascii() else decode(item.value, encoding, file.name)
-    )
+    return decode(item.value, encoding, file.name) if item.value and not item.value.isascii() else item.value
 
 
-def _attributes(item: "RObject", file: InputFile) -> dict[str, pa.Array]:
+def _attributes(item: Any, file: InputFile) -> dict[str, pa.Array]:
     """An object's attributes, and theirs under names such as "labels.names"."""
     found, pair = dict[str, pa.Array](), item.attributes
     while pair is not None and pair.tag is not None:
