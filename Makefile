@@ -12,18 +12,19 @@ WITH_R = PATH="$$(cat .venv/r-folder):$$PATH" RETICULATE_PYTHON="$(CURDIR)/$(BIN
 # conda-forge's R needs its own C++ library, which rpy2 would load too late.
 FOR_RPY2 = $(addprefix LD_PRELOAD=,$(wildcard $(CURDIR)/.renv/lib/libstdc++.so.6))
 
-MODEL_TESTS = tests/keras tests/model tests/recipes/test_network.py --ignore tests/keras/test_accelerate.py \
-	--ignore tests/keras/test_backends.py -k "not (jax or torch)"
+MODEL_TESTS = tests/model tests/recipes/test_network.py \
+	$(addprefix tests/keras/test_,building.py from_keras.py padding.py training.py)
 
-.PHONY: demo setup test lint test-python test-plain test-r r-package vignettes generate bench
+.PHONY: demo setup test lint test-python test-plain test-r test-vignettes r-package vignettes generate bench
 
 demo: .venv/installed
 	$(BIN)/python examples/demo.py
 
 setup: .venv/tools-installed
 
-test: lint test-r test-python test-plain
-	$(WITH_R) Rscript vignettes/render.R --sample
+# The other checks use one core each, so they take turns beside the Python tests.
+test: setup
+	$(MAKE) --jobs 2 --output-sync=target test-python lint test-r test-plain test-vignettes
 
 lint: setup
 	$(BIN)/ruff check
@@ -38,10 +39,13 @@ test-r: setup
 	$(WITH_R) tools/check_r.sh
 
 test-python: r-package
-	$(WITH_R) $(FOR_RPY2) $(BIN)/pytest -q --numprocesses 2 --dist loadfile $(TESTS)
+	$(WITH_R) $(FOR_RPY2) $(BIN)/pytest -q --numprocesses 2 --dist loadfile --durations 12 $(TESTS)
 
 test-plain: setup
-	PYKERAS3R_ACCELERATE=0 $(BIN)/pytest -q --numprocesses 2 --dist loadfile $(MODEL_TESTS)
+	PYKERAS3R_ACCELERATE=0 $(BIN)/pytest -q -p no:cacheprovider $(MODEL_TESTS)
+
+test-vignettes: setup
+	$(WITH_R) Rscript vignettes/render.R --sample
 
 r-package: setup
 	$(WITH_R) tools/build_r.sh build/r

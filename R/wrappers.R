@@ -79,7 +79,10 @@ classification_report <- function(object, x, y = NULL) {
   forward("classification_report")
 }
 
-classify <- function(object, x, ..., text = NULL, keep = NULL, encoding = NULL) {
+classify <- function(
+  object, x, ..., text = NULL, keep = NULL, encoding = NULL, header = NULL,
+  sheet = NULL, quote = NULL
+) {
   forward("classify")
 }
 

@@ -28,8 +28,8 @@ def fastest(runs):
     return min(runs.items(), key=lambda named: named[1]["seconds"])
 
 
-def mean(runs):
-    return {name: statistics.mean(figures[name] for figures in runs) for name in ("seconds", "memory")}
+def median(runs):
+    return {name: statistics.median(figures[name] for figures in runs) for name in ("seconds", "memory")}
 
 
 def percent(*runs):
@@ -51,11 +51,11 @@ def convnet():
     peer = f"Keras on {backend}"
     rows = [
         [
-            *comparison("workflow 1, Python", peer, mean(stock), mean(ours), 3),
+            *comparison("workflow 1, Python", peer, median(stock), median(ours), 3),
             f"{percent(*stock)} / {percent(*ours)}",
         ],
         [
-            *comparison("workflow 1, R", f"{peer}, in Python", mean(stock), in_r, 3),
+            *comparison("workflow 1, R", f"{peer}, in Python", median(stock), in_r, 3),
             f"{percent(*stock)} / {percent(in_r)}",
         ],
     ]

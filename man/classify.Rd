@@ -8,15 +8,21 @@ Give each text its class name
 Give each text its class name.
 }
 \usage{
-classify(object, x, ..., text = NULL, keep = NULL, encoding = NULL)
+classify(
+  object, x, ..., text = NULL, keep = NULL, encoding = NULL, header = NULL,
+  sheet = NULL, quote = NULL
+)
 }
 \arguments{
 \item{object}{A model.}
-\item{x}{Texts, a Dataset, a data frame, a Spark frame or a table file. A string is a text, unless \code{text} or \code{keep} is given: then it is the path of a file.}
+\item{x}{Texts, a Dataset, a data frame, a Spark frame or a table file. A string is a text, unless an argument says how to read a table: then it is the path of a file.}
 \item{...}{Not used. The arguments that follow must be named.}
 \item{text}{The name or position of the column of texts. By default, the one that the model learned from, or else the only one that can hold texts.}
 \item{keep}{Columns to carry along, such as an id.}
 \item{encoding}{A file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.}
+\item{header}{Whether a row of a file names the columns. By default it is inferred.}
+\item{sheet}{The name of a workbook's sheet. By default, the first that holds a table.}
+\item{quote}{The character that quotes a file's cells, or \code{""} for none. By default it is inferred.}
 }
 \value{
 A data frame with a row for each text: its \code{label} (a list of them for a multi-label model), that answer's \code{probability}, and \code{review}, which is true if the text is missing, has no known token, or falls below the model's threshold.

@@ -63,3 +63,8 @@ def test_ids_for_a_text_model_and_texts_for_an_id_model_are_refused(trained):
     with pytest.raises(ValueError, match=r"ids from 0 to 4. Received: 5 in row 1.*input_dim"):
         k.predict(on_ids, [[5]])
     assert k.predict(on_ids, []).shape == (0, 2)
+
+
+def test_a_file_is_read_as_its_arguments_say(reviews, tmp_path):
+    (path := tmp_path / "a.csv").write_text('text,1\n"dull,2\nfun",3\n')
+    assert k.classify(reviews, str(path), text=0, keep=1, header=False, quote="")["V2"].tolist() == [*"123"]

@@ -3,8 +3,8 @@
 # Fail on any error or warning, or if no test ran. Set RETICULATE_PYTHON to the project's Python.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-"$root/tools/build_r.sh" "$root/build/r"
-cd "$root/build/r"
+"$root/tools/build_r.sh" "$root/build/check"
+cd "$root/build/check"
 
 # With no repository to ask, the check uses no network.
 echo "options(repos = c(CRAN = 'file://$PWD'))" >offline.R

@@ -31,6 +31,10 @@ def listing(values: Iterable[Any], most: int = 8) -> str:
     return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{('es' if noun[-1] == 's' else 's') * (count != 1)}"
+
+
 def row_numbers(rows: Iterable[Any]) -> str:
     """Name rows as people count them, so that one message serves both languages."""
     numbers = [int(row) + 1 for row in rows]

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from pykeras3r._core.checks import Position, describe, listing, whole_or_none
+from pykeras3r._core.checks import Position, counted, describe, listing, whole_or_none
 from pykeras3r._core.console import note, warn
 from pykeras3r._core.errors import ArgumentTypeError, InputError
 from pykeras3r._core.origins import Files
@@ -19,7 +19,7 @@ from pykeras3r._data.labels import Labels
 from pykeras3r._data.rows import Rows
 from pykeras3r._io.files import open_table
 from pykeras3r._io.input_file import PathLike
-from pykeras3r._io.table import Note, ReadOptions, Table, counted
+from pykeras3r._io.table import Note, ReadOptions, Table
 
 
 def text_dataset_from_file(
@@ -77,10 +77,10 @@ def text_dataset_from_file(
 
 
 def read_for_classifying(
-    path: PathLike, text: Column | None, keep: Chosen, encoding: str | None
+    path: PathLike, text: Column | None, keep: Chosen, encoding: str | None, layout: ReadOptions
 ) -> tuple[Dataset, dict[str, object]]:
     """Return a file's texts, to be streamed, and the columns to keep, as pandas holds them."""
-    table = open_table(path, ReadOptions([text, *as_columns(keep)]), encoding)
+    table = open_table(path, layout._replace(columns=[text, *as_columns(keep)]), encoding)
     position, kept = choose_texts(table, text), find_columns(table.names, keep, table.source)
     schema = pa.schema([table.schema.field(at) for at in kept])
     carried = pa.Table.from_batches(table.batches(kept) if kept else [], schema)

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import pyarrow as pa
 
+from pykeras3r._core.checks import counted
 from pykeras3r._core.errors import InputError
 from pykeras3r._core.texts import Texts, as_texts
 from pykeras3r._data.column_names import plain_name
@@ -135,7 +136,3 @@ def in_groups(items: Iterable[T], weigh: Callable[[T], int], most: int = BATCH_R
 def check_width(width: int, source: str) -> None:
     if width > MAX_COLUMNS:
         raise InputError(f"{source} has more than {MAX_COLUMNS:,} columns, which is the limit.")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{('es' if noun[-1] == 's' else 's') * (count != 1)}"

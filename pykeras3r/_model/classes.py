@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from pykeras3r._core.checks import listing
+from pykeras3r._core.checks import counted, listing
 from pykeras3r._core.console import note, warn
 from pykeras3r._core.errors import InputError
 from pykeras3r._data.dataset import Dataset
@@ -86,7 +86,7 @@ def _choose_classes(labels: Labels, head: Head) -> tuple[list[Name], bool]:
         return list(range(wanted)), multi_label
     counts = [f"{name} ({count})" for name, count in zip(labels.names, labels.counts(), strict=True) if count]
     raise InputError(
-        f"The labels have {len(used)} class{'es' * (len(used) != 1)}, {listing(counts)}, but an output of "
-        f"{head.units} unit{'s' * (head.units > 1)} stands for {wanted}. Give the last layer a unit for each "
+        f"The labels have {counted(len(used), 'class')}, {listing(counts)}, but an output of "
+        f"{counted(head.units, 'unit')} stands for {wanted}. Give the last layer a unit for each "
         "class, or leave out the classes that do not belong, as `class_names` does for a folder."
     )

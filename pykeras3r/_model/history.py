@@ -6,6 +6,7 @@ import html
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from pykeras3r._core.checks import counted
 from pykeras3r._core.console import printed
 from pykeras3r._core.pickling import Pickled
 from pykeras3r._model.epochs import Epochs, format_logs
@@ -61,5 +62,4 @@ class History(Epochs, Pickled):
     def __repr__(self) -> str:
         if not self.logs:
             return repr(self.model)
-        epochs = f"{len(self.epoch)} epoch{'s' * (len(self.epoch) != 1)}"
-        return f"{self.model!r}\n<History: {epochs}; {format_logs(self.logs[-1])}>"
+        return f"{self.model!r}\n<History: {counted(len(self.epoch), 'epoch')}; {format_logs(self.logs[-1])}>"

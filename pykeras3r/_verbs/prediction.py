@@ -17,6 +17,7 @@ from pykeras3r._data.frames import Frame
 from pykeras3r._data.memory import as_dataset
 from pykeras3r._data.rows import concatenate_columns
 from pykeras3r._io.datasets import read_for_classifying
+from pykeras3r._io.table import ReadOptions
 from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._model.decisions import Decisions, kept_name
 from pykeras3r._model.text_model import TextModel
@@ -55,17 +56,23 @@ def classify(
     text: str | Position | None = None,
     keep: str | Position | Sequence[str | Position] | None = None,
     encoding: str | None = None,
+    header: bool | None = None,
+    sheet: str | None = None,
+    quote: str | None = None,
 ) -> pd.DataFrame:
     """Give each text its class name.
 
     Args:
         object: A model.
-        x: Texts, a Dataset, a data frame, a Spark frame or a table file. A string is a text, unless `text` or
-            `keep` is given: then it is the path of a file.
+        x: Texts, a Dataset, a data frame, a Spark frame or a table file. A string is a text, unless an
+            argument says how to read a table: then it is the path of a file.
         text: The name or position of the column of texts. By default, the one that the model learned from,
             or else the only one that can hold texts.
         keep: Columns to carry along, such as an id.
         encoding: A file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
+        header: Whether a row of a file names the columns. By default it is inferred.
+        sheet: The name of a workbook's sheet. By default, the first that holds a table.
+        quote: The character that quotes a file's cells, or `""` for none. By default it is inferred.
 
     Returns:
         A data frame with a row for each text: its `label` (a list of them for a multi-label model), that
@@ -75,6 +82,7 @@ def classify(
     import pandas as pd
 
     model, x = as_model(object), native(x)
+    layout = ReadOptions((), header, sheet, quote)
     names_columns = text is not None or keep is not None
     text = model.text_column if text is None else text
     if is_instance(x, "pyspark.sql", "DataFrame"):
@@ -83,8 +91,8 @@ def classify(
         return classify_on_spark(model, x, text, keep)
     kept: dict[str, Any] = {}
     index = x.index if isinstance(x, pd.Series | pd.DataFrame) else None
-    if isinstance(x, os.PathLike) or (isinstance(x, str) and names_columns):
-        x, kept = read_for_classifying(x, text, keep, encoding)
+    if isinstance(x, os.PathLike) or (isinstance(x, str) and (names_columns or layout != ReadOptions())):
+        x, kept = read_for_classifying(x, text, keep, encoding, layout)
     elif is_frame(x) and model.vectorizer:
         frame = Frame(x)
         x, kept = frame.column(frame.text_position(text)), frame.kept(keep)

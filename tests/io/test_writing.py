@@ -46,7 +46,9 @@ def test_what_the_csv_module_writes_we_read_back(rows, separator, quoting, encod
     path = tmp_path_factory.getbasetemp() / "theirs.csv"
     with path.open("w", newline="", encoding=encoding) as file:
         csv.writer(file, delimiter=separator, quoting=quoting).writerows([NAMES, *rows])
-    assert read(path)[:2] == (NAMES, rows)
+    # A cell whose lines could each be a row has two readings, and `quote` settles it.
+    is_doubtful = any({separator, "\n"} <= set("".join(row)) for row in rows)
+    assert read(path, quote='"' if is_doubtful else None)[:2] == (NAMES, rows)
 
 
 def test_csv_never_opens_as_a_formula():
