@@ -23,8 +23,9 @@ demo: .venv/installed
 setup: .venv/tools-installed
 
 # The other checks use one core each, so they take turns beside the Python tests.
-test: setup
-	$(MAKE) --jobs 2 --output-sync=target test-python lint test-r test-plain test-vignettes
+test: r-package
+	$(MAKE) --jobs 2 --output-sync=target --assume-old=r-package \
+		test-python lint test-r test-plain test-vignettes
 
 lint: setup
 	$(BIN)/ruff check

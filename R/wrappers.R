@@ -3,11 +3,12 @@
 python_versions <- ">=3.11"
 
 python_requirements <- c(
-  "charset-normalizer>=3.4", "h5py>=3.11", "joblib>=1.4", "keras>=3.16,<4",
-  "matplotlib>=3.9", "numba>=0.61", "numpy>=2.0", "openpyxl>=3.1", "pandas>=2.2",
-  "platformdirs>=4", "pyarrow>=21", "pyreadstat>=1.3.9", "rdata>=1.1", "rich>=14",
+  "charset-normalizer>=3.4", "h5py>=3.11", "huggingface-hub>=1.2", "joblib>=1.4",
+  "keras>=3.16,<4", "matplotlib>=3.9", "ml-dtypes>=0.5", "numba>=0.61", "numpy>=2.0",
+  "onnx>=1.17", "onnxruntime>=1.22", "openpyxl>=3.1", "pandas>=2.2", "platformdirs>=4",
+  "pyarrow>=21", "pyreadstat>=1.3.9", "rdata>=1.1", "rich>=14", "safetensors>=0.5",
   "scikit-learn>=1.6", "scipy>=1.13", "sentencepiece>=0.2.1", "tensorflow>=2.20",
-  "threadpoolctl>=3.5", "typer>=0.35"
+  "threadpoolctl>=3.5", "tokenizers>=0.21", "tqdm>=4.66", "typer>=0.35"
 )
 
 adapt <- function(object, data, ..., batch_size = NULL, steps = NULL) {
@@ -680,7 +681,8 @@ tensor_slices_dataset <- function(tensors) {
 }
 
 text_classifier <- function(
-  recipe = "linear", ..., max_features = NULL, regularization = NULL
+  recipe = "linear", ..., max_features = NULL, regularization = NULL, encoder = NULL,
+  classes = NULL, verbose = TRUE
 ) {
   forward("text_classifier")
 }
@@ -716,6 +718,12 @@ text_dataset_imdb <- function(
 
 text_dataset_sample <- function(batch_size = 32) {
   forward("text_dataset_sample")
+}
+
+text_encoder <- function(
+  name = "intfloat/e5-small-v2", ..., prefix = NULL, max_tokens = NULL, quantize = FALSE
+) {
+  forward("text_encoder")
 }
 
 text_line_dataset <- function(

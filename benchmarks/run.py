@@ -288,7 +288,7 @@ SECTIONS = {
         scaling,
     )
 }
-SECTIONS |= {"classifier": printed_by("classifier.py"), "spark": printed_by("spark.py")}
+SECTIONS |= {name: printed_by(f"{name}.py") for name in ("classifier", "pretrained", "spark")}
 
 if __name__ == "__main__":
     chosen = {name: SECTIONS[name] for name in sys.argv[1:] or SECTIONS}

@@ -7,7 +7,7 @@ Show which words speak for a text's label, and which against
 \description{
 Show which words speak for a text's label, and which against.
 
-For the linear classifier the weights are exact: with the class's bias they add up to its score. For a network, a word's weight is what the label's log-odds lose without that word.
+For the linear classifier the weights are exact: with the class's bias they add up to its score. For any other model, a word's weight is what the label's log-odds lose without that word.
 }
 \usage{
 explain_text(model, x, ..., label = NULL)

@@ -8,16 +8,22 @@ Make a classifier that is ready for \code{fit}: binary, multi-class or multi-lab
 Make a classifier that is ready for \code{fit}: binary, multi-class or multi-label, as the labels are.
 }
 \usage{
-text_classifier(recipe = "linear", ..., max_features = NULL, regularization = NULL)
+text_classifier(
+  recipe = "linear", ..., max_features = NULL, regularization = NULL, encoder = NULL,
+  classes = NULL, verbose = TRUE
+)
 }
 \arguments{
-\item{recipe}{\code{"linear"} weighs word and character n-grams. It trains in seconds, makes its own choices on the training data, and gives calibrated probabilities. \code{"cnn"}, \code{"lstm"} and \code{"bag"} are Keras networks that stop training early.}
+\item{recipe}{\code{"linear"} weighs word and character n-grams. It trains in seconds, makes its own choices on the training data, and gives calibrated probabilities. \code{"pretrained"} joins those with a pretrained encoder, and is the most accurate, above all with few labels. \code{"cnn"}, \code{"lstm"} and \code{"bag"} are Keras networks that stop training early.}
 \item{...}{Not used. The arguments that follow must be named.}
 \item{max_features}{The most words and n-grams to keep. By default it follows from the recipe and the number of classes.}
 \item{regularization}{For \code{"linear"}, how strongly weights are held back, such as 1. By default it is chosen.}
+\item{encoder}{For \code{"pretrained"}, a name on the Hugging Face hub, a folder, or a \code{text_encoder}. By default an English or a multilingual one, as the texts are.}
+\item{classes}{For \code{"pretrained"}, the names of the classes, or a description for each name. With these it classifies before any \code{fit}, and they still help with few labels.}
+\item{verbose}{Whether to say what \code{classes} alone have given.}
 }
 \value{
-An untrained model.
+A model, which is untrained unless it has \code{classes}.
 }
 \examples{
 c(train, test) \%<-\% split_dataset(text_dataset_sample(), right_size = 0.2, shuffle = TRUE)

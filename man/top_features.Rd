@@ -11,7 +11,7 @@ List the words and n-grams that speak most for each class.
 top_features(model, n = 10, ..., characters = FALSE)
 }
 \arguments{
-\item{model}{A trained model that takes raw texts. A network is shown each of its tokens alone.}
+\item{model}{A trained model that takes raw texts. A network is shown each of its tokens alone. The pretrained classifier lists its n-grams.}
 \item{n}{How many to list for each class.}
 \item{...}{Not used. The arguments that follow must be named.}
 \item{characters}{Whether to list the linear classifier's character n-grams too.}

@@ -148,6 +148,14 @@ def verb(subject: Subject[S]) -> Callable[[Callable[Concatenate[Any, P], R]], Ve
             problem = f"of {name}() must be {subject.description}. Received: {describe(value)}."
             return ArgumentTypeError(first, f"{problem} The call is `{name}({required})`.")
 
+        @functools.lru_cache
+        def mistake_in(count: int, *names: str) -> str | None:
+            try:
+                signature.bind(*range(count), **dict.fromkeys(names))
+            except TypeError as error:
+                return str(error)
+            return None
+
         def run(value: Any, /, *args: Any, **kwargs: Any) -> R:
             if not subject.accepts(value):
                 raise wrong_subject(value)
@@ -158,10 +166,10 @@ def verb(subject: Subject[S]) -> Callable[[Callable[Concatenate[Any, P], R]], Ve
             if first in kwargs:
                 return run(kwargs.pop(first), *args, **kwargs)
             given = bool(args) and subject.accepts(args[0])
-            mistake = _mistake(signature, args, kwargs)
+            mistake = mistake_in(len(args), *kwargs)
             if given and not mistake:
                 return function(*args, **kwargs)
-            piped_mistake = _mistake(signature, (None, *args), kwargs)
+            piped_mistake = mistake_in(len(args) + 1, *kwargs)
             if given:
                 # Only their number tells `a | dataset_concatenate(b)` from a call that lacks an argument.
                 is_step = not piped_mistake and parameters[1].annotation == parameters[0].annotation
@@ -177,14 +185,6 @@ def verb(subject: Subject[S]) -> Callable[[Callable[Concatenate[Any, P], R]], Ve
         return cast(Verb[S, P, R], either_form)
 
     return decorate
-
-
-def _mistake(signature: inspect.Signature, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str | None:
-    try:
-        signature.bind(*args, **kwargs)
-    except TypeError as error:
-        return str(error)
-    return None
 
 
 def _suit_a_step(function: Callable[..., Any], subject: Subject[Any], args: tuple[Any, ...]) -> bool:

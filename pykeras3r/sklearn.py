@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -20,6 +21,7 @@ from pykeras3r._data.labelled import class_labels
 from pykeras3r._data.labels import Labels, Name, class_key
 from pykeras3r._data.memory import as_dataset
 from pykeras3r._data.rows import Rows, is_sparse, own_name
+from pykeras3r._pipe import Layer
 from pykeras3r._recipes.classifier import text_classifier
 from pykeras3r._verbs.training import fit
 
@@ -30,9 +32,11 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     """`text_classifier` for `Pipeline`, `cross_val_score` and `GridSearchCV`. It takes raw texts.
 
     Args:
-        recipe: `"linear"`, `"cnn"`, `"lstm"` or `"bag"`.
+        recipe: `"linear"`, `"pretrained"`, `"cnn"`, `"lstm"` or `"bag"`.
         max_features: The most words and n-grams to keep.
         regularization: For `"linear"`, how strongly weights are held back. By default it is chosen.
+        encoder: For `"pretrained"`, a hub name, a folder or a `text_encoder`.
+        classes: For `"pretrained"`, a description for each value of `y`.
         class_weight: A weight for each class, or `"balanced"`.
         epochs: For a network, the most epochs.
         random_state: A whole number or a `RandomState`, which makes `fit` repeatable.
@@ -42,7 +46,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         model_: The trained model, for `save_model`, `explain_text` and the other verbs.
     """
 
-    _names: list[Name] | None = None  # what `model_` calls the classes; an older pickle lacks it
+    _names: list[Name] | None = None  # what `model_` calls the classes
+    encoder: str | os.PathLike[str] | Layer | None = None  # an older pickle lacks these three
+    classes: Mapping[Any, str] | None = None
 
     def __init__(
         self,
@@ -50,6 +56,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         *,
         max_features: int | None = None,
         regularization: float | None = None,
+        encoder: str | os.PathLike[str] | Layer | None = None,
+        classes: Mapping[Any, str] | None = None,
         class_weight: Mapping[Any, float] | str | None = None,
         epochs: int | None = None,
         random_state: int | np.random.RandomState | None = None,
@@ -57,16 +65,27 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         self.recipe = recipe
         self.max_features = max_features
         self.regularization = regularization
+        self.encoder = encoder
+        self.classes = classes
         self.class_weight = class_weight
         self.epochs = epochs
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> TextClassifier:
         """Train on texts, with a label for each or, for several labels a text, a matrix of 0s and 1s."""
-        model = text_classifier(
-            self.recipe, max_features=self.max_features, regularization=self.regularization
-        )
         classes, labels = _encoded(y)
+        described = self.classes and {
+            name: self.classes.get(value, str(name))
+            for value, name in zip(labels.names if labels.multi_label else classes, labels.names, strict=True)
+        }
+        model = text_classifier(
+            self.recipe,
+            encoder=self.encoder,
+            classes=described,
+            verbose=False,
+            max_features=self.max_features,
+            regularization=self.regularization,
+        )
         weights = self.class_weight
         if isinstance(weights, Mapping) and not labels.multi_label:
             name_of = dict(zip(classes, labels.names, strict=True))

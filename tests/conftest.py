@@ -1,6 +1,9 @@
+import json
 import os
 import subprocess
 import sys
+import zipfile
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +11,8 @@ import pytest
 from hypothesis import settings
 
 import pykeras3r as k
+
+INDEX = "pykeras3r/format.json"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -147,3 +152,31 @@ def reviews(sample, linear):
     """The default classifier on the sample. Tests must not change it."""
     k.set_random_seed(0)
     return linear(*sample)
+
+
+@pytest.fixture
+def edited(tmp_path):
+    """Copies a model file with one member changed. `resealed` makes the checksums agree with the change.
+
+    `change` takes the member's bytes and returns new ones, or None to remove it. For JSON it changes the
+    parsed document in place.
+    """
+
+    def edit(path, member, change, resealed=True, compression=zipfile.ZIP_STORED):
+        with zipfile.ZipFile(path) as archive:
+            members = {name: archive.read(name) for name in archive.namelist()}
+        if member.endswith(".json"):
+            change(document := json.loads(members[member]))
+            members[member] = json.dumps(document).encode()
+        else:
+            members[member] = change(members.get(member))
+        members = {name: content for name, content in members.items() if content is not None}
+        if resealed and member != INDEX and INDEX in members:
+            checksums = {name: zlib.crc32(content) for name, content in members.items() if name != INDEX}
+            members[INDEX] = json.dumps({"format_version": 2, "crc32": checksums})
+        with zipfile.ZipFile(tmp_path / "edited.keras", "w", compression) as archive:
+            for name, content in members.items():
+                archive.writestr(name, content)
+        return tmp_path / "edited.keras"
+
+    return edit

@@ -221,6 +221,10 @@ model <- text_classifier()
 model |> fit(text_dataset_sample())
 model |> NAME(c("Warm and funny.", "Far too long."))
 
+## text_encoder
+encoder <- text_encoder("sentence-transformers/all-MiniLM-L6-v2")
+dim(encoder(c("Warm and funny.", "Far too long.")))
+
 ## top_features
 model <- text_classifier()
 model |> fit(text_dataset_sample())

@@ -1,5 +1,5 @@
 # Renders the vignettes into build/vignettes: Rscript vignettes/render.R [--sample] [NAME ...]
-# They run on IMDB if it is at hand, unless --sample is given. Nothing is downloaded.
+# They run on IMDB if it is at hand, unless --sample is given. No corpus is downloaded.
 script <- normalizePath(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)))
 root <- dirname(dirname(script))
 arguments <- commandArgs(trailingOnly = TRUE)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from pykeras3r._linear.features import NgramFeatures
 from pykeras3r._linear.predictor import LinearPredictor
 from pykeras3r._linear.units import words_and_marks
 from pykeras3r._model.model import Model
-from pykeras3r._model.protocols import HasVocabulary
+from pykeras3r._model.protocols import HasVocabulary, Staged
 from pykeras3r._text.operations import lower, strip_punctuation
 from pykeras3r._text.splitting import split_words
 
@@ -89,7 +89,7 @@ class OcclusionExplainer:
         if len(counts) * (stop - start) > _MOST_BYTES_READ:
             raise InputError(
                 f"A text of {stop - start:,} bytes and {len(counts):,} different words is too long to "
-                "explain with a network, which reads it again for each word. Explain a part of it."
+                "explain with this model, which reads it again for each word. Explain a part of it."
             )
 
         def copies() -> Iterator[Rows]:
@@ -104,6 +104,10 @@ class OcclusionExplainer:
         return Attribution(spans, ((odds[0] - odds[1:]) / counts[:, None])[kinds])
 
     def all_features(self, characters: bool) -> Features:
+        if isinstance(self.model.predictor, Staged):
+            first, predictor = self.model.predictor.first_stage(self.model.encoder)
+            model = replace(self.model, inputs=dict.fromkeys(self.model.inputs, first), predictor=predictor)
+            return explainer_of(model).all_features(characters)
         if not isinstance(encoder := self.model.encoder, HasVocabulary):
             raise InputError("This model has no list of words. Use explain_text() on some texts.")
         tokens = as_texts(encoder.vectorizer.vocabulary.tokens[:_MOST_TOKENS_TRIED])

@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 def explain_text(model: TextModel, x: Data, *, label: Any = None) -> pd.DataFrame:
     """Show which words speak for a text's label, and which against.
 
-    For the linear classifier the weights are exact: with the class's bias they add up to its score. For a
-    network, a word's weight is what the label's log-odds lose without that word.
+    For the linear classifier the weights are exact: with the class's bias they add up to its score. For any
+    other model, a word's weight is what the label's log-odds lose without that word.
 
     Args:
         model: A trained model that takes raw texts.
@@ -79,7 +79,8 @@ def top_features(model: TextModel, n: int = 10, *, characters: bool = False) -> 
     """List the words and n-grams that speak most for each class.
 
     Args:
-        model: A trained model that takes raw texts. A network is shown each of its tokens alone.
+        model: A trained model that takes raw texts. A network is shown each of its tokens alone. The
+            pretrained classifier lists its n-grams.
         n: How many to list for each class.
         characters: Whether to list the linear classifier's character n-grams too.
 

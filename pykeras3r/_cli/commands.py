@@ -50,14 +50,26 @@ def overview(
 
 @app.command()
 def train(
-    data: Data,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The .keras file to write.")],
+    data: Annotated[
+        Path | None, Argument(metavar="DATA", help="A table, or a folder with a folder for each class.")
+    ] = None,
     text: Text = None,
     label: Label = None,
     label_sep: LabelSep = None,
     recipe: Annotated[
         str, Option(metavar="NAME", help=f"The kind of model: {', '.join(RECIPES)}.")
     ] = "linear",
+    encoder: Annotated[
+        str | None, Option(metavar="NAME", help="For the pretrained recipe, a hub name or a folder.")
+    ] = None,
+    classes: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME[=DESCRIPTION]",
+            help="For the pretrained recipe, a class; repeat it for each. DATA may then be left out.",
+        ),
+    ] = None,
     validation_split: Annotated[
         float | None, Option(metavar="SHARE", help="Hold out this share and score on it.")
     ] = None,
@@ -80,6 +92,10 @@ def train(
     if output.suffix != ".keras":
         raise invalid("output", "a file name that ends in .keras", str(output))
     _check_output(output, data)
+    if data is None and (not classes or accuracy is not None or validation_split is not None):
+        raise InputError("Give DATA. Only a model of --classes alone, without scores, can do without.")
+    pairs = (typed.partition("=") for typed in classes or ())
+    described: Any = {name: description or name.replace("_", " ") for name, _, description in pairs} or None
     if accuracy is not None:
         share("accuracy", accuracy)
         validation_split = 0.2 if validation_split is None else validation_split
@@ -87,12 +103,14 @@ def train(
         share("validation_split", validation_split)
     with redirect_stdout(Notes()):
         k.set_random_seed(seed)
-        model = k.text_classifier(recipe)
-        training = _labelled(data, text, label, label_sep, encoding, header=header, sheet=sheet, quote=quote)
+        model = k.text_classifier(recipe, encoder=encoder, classes=described, verbose=data is None)
+        layout: Any = {"header": header, "sheet": sheet, "quote": quote}
+        training: Any = data and _labelled(data, text, label, label_sep, encoding, **layout)
         held_out = None
         if validation_split:
             training, held_out = k.split_dataset(training, right_size=validation_split, shuffle=True)
-        k.fit(model, training)
+        if data:
+            k.fit(model, training)
         if accuracy:
             try:
                 k.choose_threshold(model, held_out, accuracy=accuracy)

@@ -3,6 +3,7 @@
 from pykeras3r._core.errors import InputError
 
 TEXT_BYTES = 256 * 2**20
+ENCODED_CHARACTERS = 1_000_000
 CLASSES = 20_000
 VOCABULARY = 50_000_000
 NGRAM_WIDTH = 16

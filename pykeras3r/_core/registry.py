@@ -10,6 +10,7 @@ from pykeras3r._core.checks import one_of
 
 RECIPES = {
     "linear": "_recipes.linear:LinearRecipe",
+    "pretrained": "_recipes.pretrained:PretrainedRecipe",
     "cnn": "_recipes.cnn:ConvolutionalRecipe",
     "lstm": "_recipes.lstm:RecurrentRecipe",
     "bag": "_recipes.bag:BagRecipe",
@@ -19,10 +20,13 @@ ENCODERS = {
     "ids": "_model.encoders:IdEncoder",
     "array": "_model.encoders:ArrayEncoder",
     "ngrams": "_linear.features:NgramFeatures",
+    "pretrained": "_pretrained.encoder:TextEncoder",
+    "joined": "_pretrained.cascade:JoinedEncoder",
 }
 PREDICTORS = {
     "linear": "_linear.predictor:LinearPredictor",
     "keras": "_keras.predictor:KerasPredictor",
+    "cascade": "_pretrained.cascade:CascadePredictor",
 }
 PICKLED = ENCODERS | {
     "model": "_model.text_model:TextModel",

@@ -16,6 +16,7 @@ import numpy as np
 
 from pykeras3r._core import seeds
 from pykeras3r._core.checks import one_of
+from pykeras3r._core.environment import with_defaults
 from pykeras3r._core.errors import InputError, InputTypeError, MissingPackageError, ProcessError
 from pykeras3r._core.refusals import gist
 from pykeras3r._core.warning_filters import filtered
@@ -100,7 +101,7 @@ def _import_keras() -> Any:
         _check_installed(chosen)
     elif not importlib.util.find_spec("tensorflow"):
         defaults["KERAS_BACKEND"] = next(filter(importlib.util.find_spec, BACKENDS), "tensorflow")
-    with _environment(defaults), _same_draws_after():
+    with with_defaults(defaults), _same_draws_after():
         import keras
     _seed_backend(keras)
     return keras
@@ -117,17 +118,6 @@ def _seed_backend(keras: Any) -> None:
     if seeds.last_seed is not None:
         with _same_draws_after():
             keras.utils.set_random_seed(seeds.last_seed)
-
-
-@contextlib.contextmanager
-def _environment(defaults: dict[str, str]) -> Iterator[None]:
-    added = {name: value for name, value in defaults.items() if name not in os.environ}
-    os.environ.update(added)
-    try:
-        yield
-    finally:
-        for name in added:
-            os.environ.pop(name, None)
 
 
 @contextlib.contextmanager

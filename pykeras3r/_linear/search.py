@@ -16,23 +16,19 @@ from pykeras3r._core.texts import text_chunks
 from pykeras3r._core.threads import in_parallel
 from pykeras3r._data.folds import assign_folds
 from pykeras3r._data.rows import Rows
-from pykeras3r._linear.calibration import Calibration, calibrate, label_thresholds
+from pykeras3r._linear.calibration import Calibration, calibrate
 from pykeras3r._linear.features import NgramFeatures
 from pykeras3r._linear.predictor import LinearPredictor
 from pykeras3r._linear.solver import LinearSVM
 from pykeras3r._linear.weighting import WEIGHTINGS, Weighting, feature_weights
 from pykeras3r._model.classes import head_for
 from pykeras3r._model.head import Head
-from pykeras3r._model.label_checks import warn_if_never_predicted
-from pykeras3r._model.model import Model
-from pykeras3r._model.task import Task
 
 _REGULARIZATIONS = (6.0, 2.0, 0.8, 0.3)  # 1 / C; each starts from the solution for the one before
 _CAUTION = 0.007  # held-out texts resemble the rest more than new ones will: near ties go to the stronger
 _GAP_WEIGHT = 0.7  # words apart say less than words in a row
 _FOLDS = 5
 _ENOUGH_HELD_OUT = {"softmax": 3600, "sigmoid": 9000}  # texts: shifts and thresholds take more
-_TOO_FEW_HELD_OUT = 50
 _SEARCH_PASSES, _FINAL_PASSES = 2, 8
 _MOST_FEATURES, _FEWEST_FEATURES, _MOST_WEIGHTS = 600_000, 20_000, 10_000_000
 
@@ -45,11 +41,25 @@ class _Trial(NamedTuple):
     scores: np.ndarray
 
 
+class LinearFit(NamedTuple):
+    features: NgramFeatures
+    predictor: LinearPredictor
+    chosen: dict[str, Any]
+    folds: np.ndarray  # each row's; -1 for one that is never held out
+    held: np.ndarray  # the rows that were
+    logits: np.ndarray  # theirs, calibrated, from models that had not learned from them
+
+
 def train_linear(
-    rows: Rows, sketches: np.ndarray, seed: int, max_features: int | None, regularization: float | None
-) -> tuple[Model, dict[str, Any]]:
-    """The model, and what was chosen. `rows.weights` say how much each text counts."""
-    labels, head = rows.labels, head_for(rows.labels)
+    rows: Rows,
+    sketches: np.ndarray,
+    seed: int,
+    max_features: int | None,
+    regularization: float | None = None,
+    fewest_held: int = 50,
+) -> LinearFit:
+    """`rows.weights` say how much each text counts. With fewer than `fewest_held`, nothing is searched."""
+    head = head_for(rows.labels)
     most = max_features or min(max(_MOST_WEIGHTS // head.units, _FEWEST_FEATURES), _MOST_FEATURES)
     limits.check_dense(len(rows), head.units, 16, "Use fewer classes or texts.")
     with progress("Training", 4) as advance:
@@ -58,26 +68,21 @@ def train_linear(
         advance()
         problem = _Problem(features, rows, sketches, head, seed)
         advance()
-        best, held = problem.search((regularization,) if regularization else _REGULARIZATIONS)
+        best, held = problem.search((regularization,) if regularization else _REGULARIZATIONS, fewest_held)
         advance()
         svm = problem.svm(best.weighting, np.ones(len(rows), bool))
         svm.train(best.regularization, _FINAL_PASSES)
     features.weights = svm.weights
     slope, shift, activation = best.calibration
-    chances, targets = best.calibration.probabilities(best.scores), problem.targets[held]
-    details = {
+    chosen = {
         "features": features.describe(),
         "weighting": best.weighting.name,
         "regularization": best.regularization,
         "held_out_texts": len(held),
         "calibration": {"slope": slope, "shift": shift},
     }
-    cuts = label_thresholds(chances, targets) if labels.multi_label and len(held) else None
     predictor = LinearPredictor(svm.kernel * slope, (svm.bias + shift) * slope, activation)
-    model = Model(dict.fromkeys(rows.inputs, features), predictor, Task.of(labels, cuts), trained=True)
-    answers = model.decide(model.probabilities(chances)).labels
-    warn_if_never_predicted(labels, lambda some: answers[some], rows.weights is not None, held)
-    return model, details
+    return LinearFit(features, predictor, chosen, problem.folds, held, slope * (best.scores + shift))
 
 
 class _Problem:
@@ -107,13 +112,13 @@ class _Problem:
         weights = feature_weights(self.present.T @ members, members.sum(0), weighting) * self.priors
         return LinearSVM(self.columns, self.targets, self.costs * training, weights, self.seed)
 
-    def search(self, regularizations: tuple[float, ...]) -> tuple[_Trial, np.ndarray]:
+    def search(self, regularizations: tuple[float, ...], fewest: int) -> tuple[_Trial, np.ndarray]:
         """The choice whose held-out probabilities have the least squared error, and the rows held out."""
         enough = _ENOUGH_HELD_OUT[self.head.activation]
         folds = range(min(math.ceil(enough * _FOLDS / self.is_counted.sum()), _FOLDS))
         parts = [np.flatnonzero(self.is_counted & (self.folds == fold)) for fold in folds]
         held = np.concatenate(parts)
-        if len(held) < _TOO_FEW_HELD_OUT:
+        if len(held) < fewest:
             nothing = np.zeros((0, self.head.units), np.float32)
             return self._trial(WEIGHTINGS[0], regularizations[-1], nothing, held[:0]), held[:0]
 

@@ -25,6 +25,14 @@ def activate(logits: np.ndarray, activation: str) -> np.ndarray:
     return powers / powers.sum(1, keepdims=True)
 
 
+def cross_entropy(logits: np.ndarray, targets: np.ndarray, activation: str) -> np.ndarray:
+    """Each row's loss. `targets` says of each unit whether it is right."""
+    if activation == "sigmoid":
+        return np.logaddexp(0, np.where(targets, -logits, logits)).sum(1)
+    shifted = logits - logits.max(1, keepdims=True)
+    return np.log(np.exp(shifted).sum(1)) - shifted[targets]
+
+
 @dataclass(frozen=True)
 class Head:
     units: int

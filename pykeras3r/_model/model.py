@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -15,13 +16,13 @@ from pykeras3r._core.encoded import Encoded, Space
 from pykeras3r._core.errors import InputError, InputTypeError
 from pykeras3r._core.pickling import State
 from pykeras3r._core.ragged import Ragged
-from pykeras3r._core.texts import text_chunks
+from pykeras3r._core.texts import Texts, text_chunks
 from pykeras3r._core.threads import in_parallel
 from pykeras3r._data.dataset import PIECE_BYTES, Dataset
 from pykeras3r._data.labels import Name
 from pykeras3r._data.rows import Column, Rows, concatenate_columns
 from pykeras3r._model.decisions import Decisions, decide
-from pykeras3r._model.protocols import Encoder, HasVocabulary, Members, Predictor
+from pykeras3r._model.protocols import Encoder, HasVocabulary, IsSlow, Members, Predictor, Staged
 from pykeras3r._model.task import Task
 
 
@@ -57,21 +58,42 @@ class Model:
         self, dataset: Dataset, activity: str, piece_bytes: int = PIECE_BYTES
     ) -> Iterator[tuple[Rows, dict[str, Encoded]]]:
         """The dataset, a piece at a time, as the predictor takes it. A lone column needs no name."""
-        self._check_inputs()  # a vectorizer can be adapted after its network is built
-        with progress(activity, dataset.count_ahead()) as advance:
-            for rows in dataset.pieces(piece_bytes):
-                columns = rows.inputs if len(rows.inputs) > 1 else dict.fromkeys(self.inputs, rows.x)
-                yield rows, {name: _encode(encoder, columns[name]) for name, encoder in self.inputs.items()}
-                advance(len(rows))
+        for rows in self._pieces(dataset, activity, piece_bytes):
+            columns = rows.inputs if len(rows.inputs) > 1 else dict.fromkeys(self.inputs, rows.x)
+            yield rows, {name: _encode(encoder, columns[name]) for name, encoder in self.inputs.items()}
 
     def outputs(
         self, dataset: Dataset, activity: str, batch_size: int | None = None
     ) -> Iterator[tuple[Rows, np.ndarray, np.ndarray]]:
         """Each piece, its outputs (NaN where a text is missing), and which rows have anything known."""
+        if self._staged:
+            for rows in self._pieces(dataset, activity):
+                outputs, known = self._staged.staged_outputs(self.encoder, _texts(rows.x))
+                outputs[rows.missing] = np.nan
+                yield rows, outputs, known
+            return
         for rows, inputs in self.encoded(dataset, activity):
             outputs = self.predictor.outputs(inputs, batch_size)
             outputs[rows.missing] = np.nan
             yield rows, outputs, np.logical_or.reduce([encoded.known for encoded in inputs.values()])
+
+    # Asking for an ability takes a twentieth of the time for one text, so the answers are kept.
+    @cached_property
+    def _staged(self) -> Staged | None:
+        return self.predictor if isinstance(self.predictor, Staged) else None
+
+    @cached_property
+    def _piece_bytes(self) -> int:
+        return min(
+            (e.piece_bytes for e in self.inputs.values() if isinstance(e, IsSlow)), default=PIECE_BYTES
+        )
+
+    def _pieces(self, dataset: Dataset, activity: str, piece_bytes: int = PIECE_BYTES) -> Iterator[Rows]:
+        self._check_inputs()  # a vectorizer can be adapted after its network is built
+        with progress(activity, dataset.count_ahead()) as advance:
+            for rows in dataset.pieces(min(piece_bytes, self._piece_bytes)):
+                yield rows
+                advance(len(rows))
 
     def predict(self, dataset: Dataset, batch_size: int | None = None) -> np.ndarray:
         return concatenate_columns([found for _, found, _ in self.outputs(dataset, "Predicting", batch_size)])
@@ -130,16 +152,20 @@ def _check_fit(gives: Space, takes: Space) -> None:
 
 
 def _encode(encoder: Encoder, column: Column) -> Encoded:
-    if encoder.takes_texts and isinstance(column, pa.Array):
-        features, known, lengths = zip(*in_parallel(encoder.encode, text_chunks(column)), strict=True)
-        return Encoded(concatenate_columns(features), concatenate_columns(known), lengths[0])
     if encoder.takes_texts:
-        raise InputTypeError(
-            f"This model takes raw texts, since it has a vectorizer. Received: {describe(column)}."
-        )
+        features, known, lengths = zip(*in_parallel(encoder.encode, text_chunks(_texts(column))), strict=True)
+        return Encoded(concatenate_columns(features), concatenate_columns(known), lengths[0])
     if isinstance(column, pa.Array) and len(column):
         raise InputTypeError(
             "This model takes numbers, not texts. Vectorize the texts, or start the model with "
             '`keras_input(shape=(1,), dtype="string") | vectorizer`.'
         )
     return encoder.encode(Ragged.from_rows([]) if isinstance(column, pa.Array) else column)
+
+
+def _texts(column: Column) -> Texts:
+    if not isinstance(column, pa.Array):
+        raise InputTypeError(
+            f"This model takes raw texts, since it has a vectorizer. Received: {describe(column)}."
+        )
+    return column

@@ -113,6 +113,25 @@ class KnowsTokens(Protocol):
 
 
 @runtime_checkable
+class IsSlow(Protocol):
+    """An encoder that shares the cores itself, and takes small pieces so that progress shows."""
+
+    @property
+    def piece_bytes(self) -> int: ...
+
+
+@runtime_checkable
+class Staged(Protocol):
+    """A predictor that asks its encoder for only as much as each text needs."""
+
+    def staged_outputs(self, encoder: Any, column: Texts) -> tuple[np.ndarray, np.ndarray]:
+        """The outputs, and which rows have anything known."""
+
+    def first_stage(self, encoder: Any) -> tuple[Encoder, Predictor]:
+        """What answers where nothing more is needed."""
+
+
+@runtime_checkable
 class HasNetwork(Protocol):
     """A predictor that is a live Keras model."""
 

@@ -33,6 +33,17 @@ class Resumable(Protocol):
 
 
 @runtime_checkable
+class Pretrained(Protocol):
+    """A recipe that builds on what is costly to load and to run."""
+
+    def start(self) -> Fitted | None:
+        """The model that it has before any `fit`."""
+
+    def prepared(self, model: Model | None) -> Recipe:
+        """For one call, whose fits share their work, and take from `model` what it has loaded."""
+
+
+@runtime_checkable
 class Trainable(Protocol):
     """A predictor that learns step by step, with a loss, an optimizer and metrics of the user's choice."""
 

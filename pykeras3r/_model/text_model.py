@@ -26,7 +26,7 @@ from pykeras3r._model.details import check_details
 from pykeras3r._model.fit_options import FitOptions
 from pykeras3r._model.model import Model
 from pykeras3r._model.protocols import Encoder, HasNetwork, HasVocabulary, Members
-from pykeras3r._model.recipe import Recipe, Resumable, trainable
+from pykeras3r._model.recipe import Fitted, Pretrained, Recipe, Resumable, trainable
 from pykeras3r._model.task import Task
 from pykeras3r._pipe import is_symbolic
 from pykeras3r._text.vectorizer import Vectorizer
@@ -58,7 +58,7 @@ class TextModel(Pickled):
 
     def __init__(self, core: Model | None, recipe: Recipe | None = None) -> None:
         self._core, self._recipe = core, recipe
-        self.details = {"recipe": self._recipe_name, "options": dict(vars(recipe))} if recipe else {}
+        self.details = {"recipe": self._recipe_name, "options": _plain_options(recipe)} if recipe else {}
         self.training_sketches: list[np.ndarray] = []  # they tell of the texts, so they are never stored
 
     @property
@@ -74,6 +74,8 @@ class TextModel(Pickled):
         return self.core
 
     def recipe_for(self, dataset: Dataset) -> Recipe:
+        if isinstance(self._recipe, Pretrained):
+            return self._recipe.prepared(self._core)
         return self._recipe or NetworkDesign(self.core_for(dataset))
 
     @property
@@ -132,18 +134,23 @@ class TextModel(Pickled):
         options = replace(options, training=training, sketches=witness.sketches, on_start=keep)
         fitted = resume(self.core, options) if resume else recipe.fit(options)
         keep(fitted.model)
-        if fitted.chosen:
-            self.details = self.details | {"chosen": dict(fitted.chosen)}
-        if fitted.summary and options.verbose:
-            note(fitted.summary)
+        self._report(fitted, bool(options.verbose))
         if threshold:
             warn(
                 f"Training cleared the threshold of {threshold:.3g}, which was set for the model as it was. "
                 "Call choose_threshold() again."
             )
 
+    def _report(self, fitted: Fitted, verbose: bool) -> None:
+        if fitted.chosen:
+            self.details = self.details | {"chosen": dict(fitted.chosen)}
+        if fitted.summary and verbose:
+            note(fitted.summary)
+
     def _save(self, members: Members) -> State:
-        recipe = self._recipe and {"kind": self._recipe_name, "state": dict(vars(self._recipe))}
+        # Only a pickle can be of an untrained classifier, and it keeps an encoder that was given.
+        options = self._recipe and (_plain_options(self._recipe) if self._core else dict(vars(self._recipe)))
+        recipe = self._recipe and {"kind": self._recipe_name, "state": options}
         core = self.core.save(members) if self._core or not recipe else {}
         return core | {"recipe": recipe, "details": check_details(self.details)}
 
@@ -185,6 +192,11 @@ class TextModel(Pickled):
         return (
             f"<TextModel: takes {'texts' if self.vectorizer else 'numbers'}, {classes or 'no classes yet'}>"
         )
+
+
+def _plain_options(recipe: Recipe) -> dict[str, Any]:
+    """An encoder goes by its name, since a model that has it holds it anyway."""
+    return {name: getattr(value, "name", value) for name, value in vars(recipe).items()}
 
 
 class _Witness:

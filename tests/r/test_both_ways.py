@@ -89,3 +89,17 @@ def test_installed_from_git_it_trains_saves_and_classifies(run_r, source_reposit
     """
     printed = run_r("-e", code, SOURCE=source_repository.as_uri(), R_LIBS=str(tmp_path))
     assert printed.endswith("[1] dog\n")
+
+
+def test_a_pretrained_model_from_r_answers_alike_without_the_cache(run_r, run_python, tmp_path):
+    code = """
+    library(pykeras3r)
+    model <- text_classifier("pretrained", encoder = "sentence-transformers/all-MiniLM-L6-v2")
+    model |> fit(c("a dog", "a cat", "a bus", "a van"), c("pet", "pet", "car", "car"), verbose = 0)
+    save_model(model, Sys.getenv("MODEL"))
+    cat(sprintf("%.5f", predict(model, "a puppy")))
+    """
+    in_r = run_r("-e", code, MODEL=str(path := tmp_path / "r.keras"))
+    code = "import sys, pykeras3r as k; print(k.predict(k.load_model(sys.argv[1]), 'a puppy').item())"
+    in_python = float(run_python(code, path, HF_HUB_CACHE=str(tmp_path), HF_HUB_OFFLINE="1"))
+    assert 0.5 < in_python == pytest.approx(float(in_r), abs=1e-5)

@@ -69,6 +69,14 @@ def test_a_network(trained, frame, texts):
     assert_same_answers(trained, frame, texts, text="review_text")
 
 
+def test_a_pretrained_classifier(sample, spark):
+    model = k.text_classifier("pretrained", encoder="sentence-transformers/all-MiniLM-L6-v2")
+    k.fit(model, sample[0][::40], sample[1][::40], verbose=0)
+    texts = sample[0][:6] + AWKWARD
+    rows = [(2**60 + row, "given", text) for row, text in enumerate(texts)]
+    assert_same_answers(model, spark.createDataFrame(rows, "`row.id` long, label string, text string"), texts)
+
+
 def test_several_whole_number_labels_a_text(sample, frame, texts):
     labels = [[number for number, word in enumerate(["film", "not"]) if word in text] for text in sample[0]]
     model = k.fit(k.text_classifier(max_features=500), sample[0], labels, verbose=0).model

@@ -106,6 +106,7 @@ test_that("Ctrl-C stops training and leaves a model that works", {
 test_that("a network in a forked process fails at once, and names the cluster that works", {
   skip_on_os("windows")
   model <- quiet_fit(bag_model(), pets$text, pets$label)
-  said <- parallel::mclapply(1:2, \(i) tryCatch(classify(model, "purrs"), error = conditionMessage), mc.cores = 2)
+  attempt <- function(text) tryCatch(classify(model, text), error = conditionMessage)
+  said <- parallel::mclapply(c("purrs", "barks"), attempt, mc.cores = 2)
   expect_match(unlist(said), "makeCluster")
 })

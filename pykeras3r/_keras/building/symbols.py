@@ -20,6 +20,7 @@ from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import Layer, Step, Symbolic
 from pykeras3r._text.cleaning import Cleaning
 from pykeras3r._text.sequences import BagOfWords
+from pykeras3r._text.vectorizer import Vectorizer
 
 
 class KerasLayer(Layer, Pickled):
@@ -93,9 +94,9 @@ class Symbol(Symbolic):
             called = self._call(layer.keras_layer, *inputs, **arguments)
             added = {layer.keras_layer: layer.mask_zero} if layer.is_embedding else {}
             return replace(called, embeddings={**called.embeddings, **added})
-        return (
-            self._then_bag(layer) if isinstance(layer, BagOfWords) else self._then_texts(TokenEncoder(layer))
-        )
+        if isinstance(layer, BagOfWords):
+            return self._then_bag(layer)
+        return self._then_texts(TokenEncoder(layer) if isinstance(layer, Vectorizer) else layer)
 
     def _then_texts(self, encoder: Encoder) -> Symbol:
         if self.tensor is not None:

@@ -1,0 +1,60 @@
+"""Which encoder a classifier gets, and how it is set."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from pykeras3r._core.texts import Texts
+from pykeras3r._model.model import Model
+from pykeras3r._pretrained import hub
+from pykeras3r._pretrained.cascade import JoinedEncoder
+from pykeras3r._pretrained.encoder import ENGLISH, MULTILINGUAL, TextEncoder, load_encoder
+
+_MAX_TOKENS = 256
+_SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 500, 1000
+_WHOLE_WORDS = 0.65  # the least share of an English text's words that are tokens of their own
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\d_]{3,}")  # without spaces, a character counts as one
+_CODE = re.compile(r"(?<!\S)[!-~]*[@#/\d][!-~]*")  # mentions, addresses and ids are of no language
+_FAITHFUL = 0.95  # the least mean cosine between vectors in 8 bits and the exact ones
+_PROBES = ["My parcel came late, and the box was open.", "Thanks!", "Where can I change my address?"]
+
+
+def choose_encoder(given: str | TextEncoder | None, at_hand: TextEncoder | None, texts: Texts) -> TextEncoder:
+    """A model that is fitted again keeps its encoder, so that its file needs nothing else."""
+    if isinstance(given, TextEncoder):
+        return _with_inner_block(given)
+    if at_hand and (given or at_hand.name != ENGLISH or _is_english(at_hand.tokenizer, texts)):
+        return at_hand
+    if not given:
+        tokenizer = hub.locate(ENGLISH, "encoder", hub.TOKENIZER).folder / hub.TOKENIZER
+        given = ENGLISH if _is_english(tokenizer.read_bytes(), texts) else MULTILINGUAL
+    source = hub.locate(given, "encoder")
+    quantized = load_encoder(source, None, _MAX_TOKENS, quantize=True)
+    if given not in (ENGLISH, MULTILINGUAL):
+        exact = load_encoder(source, None, _MAX_TOKENS, quantize=False)
+        a, b = (v / np.linalg.norm(v, axis=1, keepdims=True) for v in (exact(_PROBES), quantized(_PROBES)))
+        if not (a * b).sum(1).mean() >= _FAITHFUL:
+            return _with_inner_block(exact)
+    return _with_inner_block(quantized)
+
+
+def encoder_in(model: Model) -> TextEncoder | None:
+    encoder = model.encoder.pretrained if isinstance(model.encoder, JoinedEncoder) else model.encoder
+    return encoder if isinstance(encoder, TextEncoder) else None
+
+
+def _with_inner_block(encoder: TextEncoder) -> TextEncoder:
+    """The last block has dropped some of what tells classes apart, and an earlier one comes free."""
+    depth = encoder.transformer.depth
+    return encoder.with_blocks(sorted({max(5 * depth // 6 - 1, 0), depth - 1}))
+
+
+def _is_english(tokenizer: bytes, texts: Texts) -> bool:
+    from tokenizers import Tokenizer
+
+    vocabulary = Tokenizer.from_buffer(tokenizer).get_vocab()
+    sample = texts.take(np.random.default_rng(0).permutation(len(texts))[:_SAMPLE_TEXTS]).to_pylist()
+    words = _WORD.findall(_CODE.sub(" ", " ".join(text[:_SAMPLE_CHARACTERS] for text in sample)).lower())
+    return sum(word.isascii() and word in vocabulary for word in words) >= _WHOLE_WORDS * len(words)

@@ -1,0 +1,93 @@
+"""The most accurate recipe: a pretrained encoder's vectors, joined with the default recipe's n-grams."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pykeras3r._core.texts import as_texts
+from pykeras3r._data.labels import Labels, Name
+from pykeras3r._data.rows import UNNAMED
+from pykeras3r._model.classes import head_for
+from pykeras3r._model.fit_options import FitOptions
+from pykeras3r._model.model import Model
+from pykeras3r._model.recipe import Fitted, describe_task
+from pykeras3r._model.task import Task
+from pykeras3r._pretrained.cascade import JoinedEncoder
+from pykeras3r._pretrained.choosing import choose_encoder, encoder_in
+from pykeras3r._pretrained.encoder import Memory, TextEncoder
+from pykeras3r._recipes.linear import ENOUGH_TO_CALIBRATE, warn_of_network_options, with_task
+
+_ROUGH = "Too few texts to calibrate: its probabilities are rough."
+
+
+@dataclass(frozen=True)
+class PretrainedRecipe:
+    max_features: int | None = None
+    encoder: str | TextEncoder | None = None
+    classes: list[tuple[Name, str]] | None = None  # each with its description
+
+    def start(self) -> Fitted | None:
+        if not self.classes:
+            return None
+        from pykeras3r._pretrained.training import from_descriptions
+
+        names, descriptions = zip(*self.classes, strict=True)
+        encoder = choose_encoder(self.encoder, None, as_texts(descriptions))
+        labels = Labels(np.zeros(0, np.int32), names)
+        predictor = from_descriptions(encoder, list(descriptions), head_for(labels))
+        model = Model({UNNAMED: encoder}, predictor, Task.of(labels), trained=True)
+        summary = (
+            f"Classifier for {describe_task(model)}, from their descriptions alone, with {encoder.name}. "
+            "Its probabilities are not calibrated: fit it on labelled texts for that."
+        )
+        return Fitted(model, _facts(encoder) | {"calibrated": False}, summary)
+
+    def prepared(self, model: Model | None) -> _Prepared:
+        return _Prepared(self, encoder_in(model) if model else None)
+
+    def fit(self, options: FitOptions) -> Fitted:
+        return self.prepared(None).fit(options)
+
+
+class _Prepared:
+    """The recipe for one call of `fit` or `cross_validate`, which loads one encoder and reads a text once."""
+
+    def __init__(self, recipe: PretrainedRecipe, at_hand: TextEncoder | None) -> None:
+        self.recipe, self.at_hand, self.memory = recipe, at_hand, Memory()
+        self.encoder: TextEncoder | None = None
+
+    def fit(self, options: FitOptions) -> Fitted:
+        from pykeras3r._linear.search import train_linear
+        from pykeras3r._pretrained.training import train_joined
+
+        rows, sketches = options.training_rows()
+        warn_of_network_options(options, "pretrained")
+        classes = self.recipe.classes or []
+        rows = replace(rows, y=rows.labels.recode([name for name, _ in classes])) if classes else rows
+        self.encoder = self.encoder or choose_encoder(self.recipe.encoder, self.at_hand, rows.x)
+        encoder = self.encoder.remembering(self.memory)
+        linear = train_linear(rows, sketches, options.seed, self.recipe.max_features, fewest_held=1)
+        found = train_joined(rows, linear, encoder, [text for _, text in classes], options.seed)
+        inputs = dict.fromkeys(rows.inputs, JoinedEncoder(linear.features, encoder))
+        model = with_task(Model(inputs, found.predictor, trained=True), rows, found.held, found.outputs)
+
+        features, held = linear.features.describe(), len(found.held)
+        chosen = _facts(encoder) | {"features": features, "encoded_texts": found.encoded_texts}
+        chosen |= {"ngrams_alone": found.ngrams_alone, "held_out_texts": held}
+        chosen["calibrated"] = held >= ENOUGH_TO_CALIBRATE
+        said = [f"Pretrained classifier for {describe_task(model)}: {encoder.name}, with {features}."]
+        if found.encoded_texts < len(rows):
+            said += [f"The n-grams learned from all texts, and the encoder from {found.encoded_texts:,}."]
+        if options.verbose and encoder.cuts_any(rows.x):
+            said += [f"Of a long text the encoder reads {encoder.settings.max_tokens} tokens, at both ends."]
+        if found.ngrams_alone:
+            said += [f"The n-grams answer about {found.ngrams_alone:.0%} of texts alone."]
+        said += [f"Calibrated on {held:,} held-out texts." if chosen["calibrated"] else _ROUGH]
+        return Fitted(model, chosen, " ".join(said))
+
+
+def _facts(encoder: TextEncoder) -> dict[str, object]:
+    settings = encoder.settings
+    return {"encoder": settings.name, "revision": settings.revision, "licence": settings.licence}
