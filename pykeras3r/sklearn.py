@@ -74,10 +74,12 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> TextClassifier:
         """Train on texts, with a label for each or, for several labels a text, a matrix of 0s and 1s."""
         classes, labels = _encoded(y)
-        described = self.classes and {
-            name: self.classes.get(value, str(name))
-            for value, name in zip(labels.names if labels.multi_label else classes, labels.names, strict=True)
-        }
+        values, described = labels.names if labels.multi_label else classes.tolist(), None
+        if self.classes is not None:
+            if not isinstance(self.classes, Mapping) or self.classes.keys() - set(values):
+                raise invalid("classes", "a description for each of some values of `y`", self.classes)
+            pairs = zip(values, labels.names, strict=True)
+            described = {name: self.classes.get(value, str(name)) for value, name in pairs}
         model = text_classifier(
             self.recipe,
             encoder=self.encoder,

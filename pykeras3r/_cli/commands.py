@@ -96,6 +96,8 @@ def train(
         raise InputError("Give DATA. Only a model of --classes alone, without scores, can do without.")
     pairs = (typed.partition("=") for typed in classes or ())
     described: Any = {name: description or name.replace("_", " ") for name, _, description in pairs} or None
+    if classes and len(described) < len(classes):
+        raise invalid("classes", "given once for each class", classes)
     if accuracy is not None:
         share("accuracy", accuracy)
         validation_split = 0.2 if validation_split is None else validation_split

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
 import numpy as np
 
@@ -15,13 +16,16 @@ from pykeras3r._pretrained.encoder import ENGLISH, MULTILINGUAL, TextEncoder, lo
 _MAX_TOKENS = 256
 _SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 500, 1000
 _WHOLE_WORDS = 0.65  # the least share of an English text's words that are tokens of their own
+_FEW_WORDS = 8
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\d_]{3,}")  # without spaces, a character counts as one
 _CODE = re.compile(r"(?<!\S)[!-~]*[@#/\d][!-~]*")  # mentions, addresses and ids are of no language
 _FAITHFUL = 0.95  # the least mean cosine between vectors in 8 bits and the exact ones
 _PROBES = ["My parcel came late, and the box was open.", "Thanks!", "Where can I change my address?"]
 
 
-def choose_encoder(given: str | TextEncoder | None, at_hand: TextEncoder | None, texts: Texts) -> TextEncoder:
+def choose_encoder(
+    given: str | Path | TextEncoder | None, at_hand: TextEncoder | None, texts: Texts
+) -> TextEncoder:
     """A model that is fitted again keeps its encoder, so that its file needs nothing else."""
     if isinstance(given, TextEncoder):
         return _with_inner_block(given)
@@ -57,4 +61,6 @@ def _is_english(tokenizer: bytes, texts: Texts) -> bool:
     vocabulary = Tokenizer.from_buffer(tokenizer).get_vocab()
     sample = texts.take(np.random.default_rng(0).permutation(len(texts))[:_SAMPLE_TEXTS]).to_pylist()
     words = _WORD.findall(_CODE.sub(" ", " ".join(text[:_SAMPLE_CHARACTERS] for text in sample)).lower())
-    return sum(word.isascii() and word in vocabulary for word in words) >= _WHOLE_WORDS * len(words)
+    doubt = _FEW_WORDS * all(map(str.isascii, words))  # a few rare words, as in class names, prove nothing
+    whole = sum(word.isascii() and word in vocabulary for word in words)
+    return whole + doubt >= _WHOLE_WORDS * (len(words) + doubt)

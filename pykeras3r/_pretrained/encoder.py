@@ -190,6 +190,9 @@ class TextEncoder(Layer, Pickled):
     def fit_transform(self, X: Data, y: object = None) -> np.ndarray:
         return self.compute(X)
 
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        return np.array([f"vector{at}" for at in range(self.size)], object)
+
     def __sklearn_clone__(self) -> Self:
         return self
 

@@ -30,13 +30,18 @@ def locate(name: str | os.PathLike[str], argument: str, only: str | None = None)
     """A folder, or a model of the Hugging Face hub, as "owner/model" or "owner/model@revision"."""
     if not isinstance(name, str | os.PathLike) or not os.fspath(name):
         raise invalid(argument, "the name of a model on the Hugging Face hub, or a folder", name)
-    if (folder := Path(name).expanduser()).is_dir():
-        return Source(folder, folder.resolve().name, None)
+    if folder := as_folder(name):
+        return Source(folder, folder.name, None)
     if not (isinstance(name, str) and _HUB_NAME.fullmatch(name)):
         raise MissingFileError(f"`{argument}` must be a hub name or a folder, and {str(name)!r} is neither.")
     repository, _, revision = name.partition("@")
     folder = _snapshot(repository, revision or None, [only] if only else [*NEEDED, CARD], argument)
     return Source(folder, repository, folder.name)
+
+
+def as_folder(name: str | os.PathLike[str]) -> Path | None:
+    path = os.path.expanduser(name)  # noqa: PTH111  (pathlib raises for an unknown user or a long name)
+    return Path(path).resolve() if os.path.isdir(path) else None  # noqa: PTH112
 
 
 def _snapshot(repository: str, revision: str | None, files: Sequence[str], argument: str) -> Path:

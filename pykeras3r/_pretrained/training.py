@@ -21,6 +21,7 @@ from pykeras3r._pretrained.stacking import Stack, stack, sure_enough
 _SHRINKAGES = (1.0, 4.0, 16.0)
 _MANY_HELD_OUT = 200  # with fewer, the first shrinkage stands, and there is no logistic regression
 _MOST_BYTES = 4_000_000  # of training text for the encoder, which takes minutes to read that
+_FOR_TRIALS = 0.4  # its share for the held-out rows, which may all be of one fold
 _BYTES_A_TOKEN, _BYTES_A_TEXT = 4, 30  # the second is for the marks and the prefix
 _EACH_CLASS = 8  # texts that a sample has of every class
 # The weight that each source of scores usually earns.
@@ -133,7 +134,9 @@ def _sample(rows: Rows, held: np.ndarray, max_tokens: int | None, seed: int) -> 
     """The rows to encode, in order, and which of those `held` are a fair sample to try the sources on."""
     rng, sizes = np.random.default_rng(seed), pc.binary_length(rows.x).to_numpy()
     sizes = np.minimum(sizes, _BYTES_A_TOKEN * (max_tokens or sizes.max())) + _BYTES_A_TEXT
-    order = np.concatenate([rng.permutation(held), rng.permutation(np.setdiff1d(np.arange(len(rows)), held))])
+    trials, others = rng.permutation(held), rng.permutation(np.setdiff1d(np.arange(len(rows)), held))
+    first = np.cumsum(sizes[trials]).searchsorted(_FOR_TRIALS * _MOST_BYTES)
+    order = np.concatenate([trials[:first], others, trials[first:]])
     drawn = order[np.cumsum(sizes[order]) - sizes[order] < _MOST_BYTES]
     strata = strata_of(rows.labels, len(rows))[order]
     by_class = np.argsort(strata, kind="stable")

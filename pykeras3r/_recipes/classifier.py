@@ -6,16 +6,17 @@ import dataclasses
 import math
 import numbers
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 from pykeras3r._core import limits, registry
-from pykeras3r._core.checks import invalid, whole_or_none
+from pykeras3r._core.checks import invalid, is_instance, whole_or_none
 from pykeras3r._data.labels import Name
 from pykeras3r._model.recipe import Pretrained
 from pykeras3r._model.task import Task
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import Layer
+from pykeras3r._pretrained.hub import as_folder
 
 
 def text_classifier(
@@ -71,7 +72,7 @@ def text_classifier(
 
 def _encoder(given: object) -> object:
     if isinstance(given, str | os.PathLike):
-        return os.fspath(given)
+        return as_folder(given) or os.fspath(given)  # of a folder, a model file keeps only the last part
     if given is not None and not isinstance(given, registry.find(registry.ENCODERS, "pretrained")):
         raise invalid("encoder", "a hub name, a folder or a text_encoder()", given)
     return given
@@ -79,6 +80,9 @@ def _encoder(given: object) -> object:
 
 def _described(classes: Any) -> list[tuple[Name, str]]:
     """A name describes itself, with spaces for its underscores."""
+    if is_instance(classes, "pandas", "Series") and classes.index.dtype.kind not in "iu":
+        classes = classes.to_dict()
+    classes = sorted(classes, key=str) if isinstance(classes, Set) else classes
     is_list = isinstance(classes, Iterable) and not isinstance(classes, str)
     names = Task().set("class_names", list(classes)).class_names if is_list else None
     if not names or not 2 <= len(names) <= limits.CLASSES:

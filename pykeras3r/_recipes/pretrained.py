@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import compress
+from pathlib import Path
 
 import numpy as np
 
+from pykeras3r._core.checks import listing
+from pykeras3r._core.console import warn
 from pykeras3r._core.texts import as_texts
 from pykeras3r._data.labels import Labels, Name
 from pykeras3r._data.rows import UNNAMED
@@ -25,7 +29,7 @@ _ROUGH = "Too few texts to calibrate: its probabilities are rough."
 @dataclass(frozen=True)
 class PretrainedRecipe:
     max_features: int | None = None
-    encoder: str | TextEncoder | None = None
+    encoder: str | Path | TextEncoder | None = None
     classes: list[tuple[Name, str]] | None = None  # each with its description
 
     def start(self) -> Fitted | None:
@@ -65,7 +69,10 @@ class _Prepared:
         rows, sketches = options.training_rows()
         warn_of_network_options(options, "pretrained")
         classes = self.recipe.classes or []
-        rows = replace(rows, y=rows.labels.recode([name for name, _ in classes])) if classes else rows
+        if classes:
+            rows = replace(rows, y=rows.labels.recode([name for name, _ in classes]))
+            if bare := [*compress(rows.labels.names, rows.labels.counts() == 0)]:
+                warn(f"No text has the label {listing(bare)}, so the model will seldom give it. Label a few.")
         self.encoder = self.encoder or choose_encoder(self.recipe.encoder, self.at_hand, rows.x)
         encoder = self.encoder.remembering(self.memory)
         linear = train_linear(rows, sketches, options.seed, self.recipe.max_features, fewest_held=1)

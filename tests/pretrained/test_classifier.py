@@ -1,4 +1,5 @@
 import pickle
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -60,8 +61,9 @@ def test_classes_alone_classify_and_are_said_to_be_uncalibrated(pretrained, clas
         assert copy.class_names == list(classes)
 
 
-def test_a_described_class_needs_no_example(pretrained):
-    model = k.fit(pretrained(classes=list(WORDS)), TRAIN[0][:12], TRAIN[1][:12], verbose=0)
+def test_a_described_class_without_an_example_stays_and_is_named(pretrained):
+    with pytest.warns(UserWarning, match="No text has the label 'vehicle'"):
+        model = k.fit(pretrained(classes=list(WORDS)), TRAIN[0][:12], TRAIN[1][:12], verbose=0)
     assert k.classify(model, NEW[0])["label"].tolist() == NEW[1].tolist()
     with pytest.raises(ValueError, match="'plant' are not among"):
         k.fit(model, ["a dog", "a rose"], ["animal", "plant"])
@@ -80,6 +82,24 @@ def test_where_the_ngrams_are_sure_the_encoder_is_not_run(pretrained, topics, li
     with ThreadPoolExecutor(4) as pool:
         alone = np.concatenate(list(pool.map(lambda text: k.predict(model, [text]), texts[:40])))
     np.testing.assert_allclose(k.predict(model, texts[:40]), alone, atol=1e-6)
+
+
+def test_a_sample_of_a_large_corpus_has_rows_to_learn_from(pretrained, topics, monkeypatch):
+    """As with a large corpus, one fold is held out, and it alone is more than the encoder may read."""
+    monkeypatch.setattr("pykeras3r._pretrained.training._MOST_BYTES", 10_000)
+    monkeypatch.setattr("pykeras3r._linear.search._ENOUGH_HELD_OUT", {"softmax": 250})
+    model = k.fit(pretrained(), *topics(1500), verbose=0)
+    chosen = model.details["chosen"]
+    assert 50 < chosen["held_out_texts"] < chosen["encoded_texts"] / 2 < 120
+    assert k.evaluate(model, *topics(60, seed=1))["accuracy"] == 1
+
+
+def test_a_folder_leaves_its_path_out_of_the_file(encoder, tmp_path):
+    folder = shutil.copytree(hub.locate(encoder.name, "encoder").folder, tmp_path / "confidential" / "mini")
+    model = k.text_classifier("pretrained", encoder=str(folder), classes=list(WORDS), verbose=False)
+    k.save_model(model, path := tmp_path / "a.keras")
+    assert b"confidential/" not in path.read_bytes()
+    assert k.load_model(path).details["chosen"]["encoder"] == "mini"
 
 
 def test_several_labels_and_weights(pretrained, tagged):
@@ -109,7 +129,7 @@ def test_cross_validation_encodes_each_text_once(pretrained, encoded):
     assert sorted(encoded) == sorted(TRAIN[0])
 
 
-def test_a_model_keeps_no_text_and_no_vector_of_one(things, encoded):
+def test_vectors_are_remembered_no_longer_than_the_fit(things, encoded):
     k.classify(things, TRAIN[0]), k.classify(things, TRAIN[0])
     assert len(encoded) == 2 * len(TRAIN[0])
 
@@ -178,6 +198,7 @@ def test_a_damaged_encoder_is_refused(things, edited, tmp_path, change):
             "multilingual",
         ),
         (["El paquete nunca llegó a mi casa", "Personal amable y respuesta rápida"], "multilingual"),
+        (["neg", "invoice refund"], "e5-small-v2"),
         (["包裹一直没有送到", "服务很好，回复很快"], "multilingual"),
     ],
 )
