@@ -1,10 +1,13 @@
 """The package is a guest: using it leaves the process and other libraries as they were."""
 
 import importlib.util
+import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 # The libraries are imported first, since what their own imports do is not ours.
 EVERY_FAMILY = """
@@ -106,8 +109,10 @@ def test_every_family_of_verbs_leaves_the_process_as_it_was(run_python, tmp_path
     run_python(EVERY_FAMILY, cwd=tmp_path)
 
 
-def test_loading_keras_is_quiet_and_leaves_no_trace():
-    result = subprocess.run([sys.executable, "-c", FIRST_NETWORK], capture_output=True, text=True)
+@pytest.mark.parametrize("backend", ["tensorflow", "torch"])
+def test_loading_keras_is_quiet_and_leaves_no_trace(backend):
+    command, variables = [sys.executable, "-c", FIRST_NETWORK], os.environ | {"KERAS_BACKEND": backend}
+    result = subprocess.run(command, capture_output=True, text=True, env=variables)
     assert result.returncode == 0, result.stderr
     assert result.stderr == "" or any(Path("/dev").glob("nvidia*"))
 

@@ -21,7 +21,7 @@ def reseed(seed: int) -> None:
 
 
 def next_seed(seed: int | None = None) -> int:
-    """`seed`, or else the next one from the session's stream."""
+    """`seed`, or else the next one from this process's stream."""
     return int(_stream.integers(2**31)) if seed is None else whole("seed", seed, 0)
 
 

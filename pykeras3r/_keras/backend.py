@@ -103,6 +103,9 @@ def _import_keras() -> Any:
         defaults["KERAS_BACKEND"] = next(filter(importlib.util.find_spec, BACKENDS), "tensorflow")
     with with_defaults(defaults), _same_draws_after():
         import keras
+
+        if importlib.util.find_spec("tensorflow"):  # on any backend Keras soon would, without these settings
+            import tensorflow  # noqa: F401
     _seed_backend(keras)
     return keras
 

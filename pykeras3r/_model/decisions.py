@@ -21,7 +21,7 @@ class Decisions(NamedTuple):
     review: np.ndarray
 
     def for_pandas(self) -> dict[str, Any]:
-        """Not by way of Arrow, which would double the time for one text."""
+        """Not by way of Arrow, whose conversion would show in the time for one text."""
         return dict(zip(RESULT_COLUMNS, (label_column(self.labels), *self[1:]), strict=True))
 
     def to_arrow(self) -> pa.RecordBatch:
