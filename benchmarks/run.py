@@ -72,11 +72,8 @@ def bags():
     ]:
         names = ["torch"] if backend == "torch" else BACKENDS
         sides = [("ours", backend), *(("stock", name) for name in names)]
-        ours, *found = side_by_side(
-            *(
-                partial(measure, f"workflows.{side}:{call[0]}", *call[1:], backend=name)
-                for side, name in sides
-            )
+        ours, *found = (
+            measure(f"workflows.{side}:{call[0]}", *call[1:], backend=name) for side, name in sides
         )
         name, stock = fastest(dict(zip(names, found, strict=True)))
         rows.append(
@@ -107,7 +104,7 @@ def families():
 def tricks():
     rows = []
     for trick, (job, part, *_) in TRICKS.items():
-        on, off = side_by_side(*(partial(measure, "tricks:timing", trick, is_on) for is_on in (True, False)))
+        on, off = (measure("tricks:timing", trick, is_on) for is_on in (True, False))
         saved = 1 - on["seconds"] / off["seconds"]
         rows.append([trick, f"{job}, `{part}`", duration(off), duration(on), f"{saved:.0%}"])
     return markdown(["Trick", "Job", "Off", "On", "Time saved"], rows)
