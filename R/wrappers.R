@@ -194,8 +194,20 @@ fit.pykeras3r_model <- function(
   forward("fit")
 }
 
+freeze_weights <- function(object, from = NULL, to = NULL, which = NULL) {
+  forward("freeze_weights")
+}
+
+get_layer <- function(object, name = NULL, index = NULL) {
+  forward("get_layer")
+}
+
 get_vocabulary <- function(object, include_special_tokens = TRUE) {
   forward("get_vocabulary")
+}
+
+get_weights <- function(object, trainable = NULL) {
+  forward("get_weights")
 }
 
 keras_input <- function(shape = NULL, batch_size = NULL, dtype = NULL, ..., name = NULL) {
@@ -665,6 +677,10 @@ set_vocabulary <- function(object, vocabulary, idf_weights = NULL) {
   forward("set_vocabulary")
 }
 
+set_weights <- function(object, weights) {
+  forward("set_weights")
+}
+
 split_dataset <- function(
   dataset, left_size = NULL, right_size = NULL, shuffle = FALSE, seed = NULL, ...,
   stratify = TRUE
@@ -775,6 +791,10 @@ text_vectorization <- function(
 
 top_features <- function(model, n = 10, ..., characters = FALSE) {
   forward("top_features")
+}
+
+unfreeze_weights <- function(object, from = NULL, to = NULL, which = NULL) {
+  forward("unfreeze_weights")
 }
 
 use_backend <- function(backend, gpu = NULL) {

@@ -66,6 +66,11 @@ if TYPE_CHECKING:
     from ._verbs.inspection import count_params as count_params
     from ._verbs.inspection import summary as summary
     from ._verbs.inspection import as_keras_model as as_keras_model
+    from ._verbs.weights import get_layer as get_layer
+    from ._verbs.weights import get_weights as get_weights
+    from ._verbs.weights import set_weights as set_weights
+    from ._verbs.weights import freeze_weights as freeze_weights
+    from ._verbs.weights import unfreeze_weights as unfreeze_weights
     from ._keras.catalog.layers import layer_dense as layer_dense
     from ._keras.catalog.layers import layer_embedding as layer_embedding
     from ._keras.catalog.layers import layer_activation as layer_activation

@@ -111,6 +111,14 @@ summary(model)
 count_params(model)
 as_keras_model(model)$output_shape
 
+## get_layer, get_weights, set_weights, freeze_weights, unfreeze_weights
+model <- keras_model_sequential(input_shape = 3) |>
+  layer_dense(2, use_bias = FALSE, name = "given") |>
+  layer_dense(1, activation = "sigmoid")
+get_layer(model, "given") |> set_weights(list(matrix(1:6, 3))) |> freeze_weights()
+get_weights(model, trainable = FALSE)
+model |> unfreeze_weights(from = 1)
+
 ## op_expand_dims
 op_expand_dims(c("Warm and funny.", "Far too long."), -1)
 

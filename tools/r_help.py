@@ -5,7 +5,7 @@ from pathlib import Path
 
 from r_signatures import METHODS, RFunction, wrapped
 
-from pykeras3r._r.spelling import in_r
+from pykeras3r._r.spelling import in_r, r_name
 
 # Each example follows a line such as "## fit, evaluate" or "## optimizer_*", and stands for NAME.
 _PARTS = re.split(r"^## (.+)\n", Path(__file__).with_name("r_examples.R").read_text(), flags=re.M)
@@ -36,7 +36,7 @@ def _arguments(function: RFunction, section: str) -> list[str]:
     parts = re.split(r"^    (\*{0,2}\w+): ", section, flags=re.M)
     texts = {"...": "Not used. The arguments that follow must be named."}
     for name, text in zip(parts[1::2], parts[2::2], strict=True):
-        texts["..." if name.startswith("*") else name] = text
+        texts["..." if name.startswith("*") else r_name(name)] = text
     names = [formal.partition(" ")[0] for formal in function.formals]
     return [rf"\item{{{name}}}{{{_prose(texts[name])}}}" for name in names]
 

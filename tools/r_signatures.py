@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import pykeras3r
 from pykeras3r._r.parameters import parameters_of
+from pykeras3r._r.spelling import r_name
 
 METHODS = ("compile", "fit", "predict", "summary")  # of generics that R already has
 WRITTEN_BY_HAND = ("plot", "to_pandas")  # as methods of plot() and as.data.frame()
@@ -57,7 +58,7 @@ def _formal(parameter: inspect.Parameter, positions: set[str]) -> str:
         return parameter.name
     if parameter.name in positions and isinstance(default, int) and default >= 0:
         default += 1
-    return f"{parameter.name} = {_literal(default)}"
+    return f"{r_name(parameter.name)} = {_literal(default)}"
 
 
 def _literal(value: Any) -> str:

@@ -41,6 +41,7 @@ class KerasNetwork:
         self.runners = Runners(keras_model)
         self.may_jit_compile = True  # Keras turns "auto" into False on a CPU, and forgets which it was given
         self._scoring = threading.Lock()  # the metrics add up one evaluation at a time
+        self._optimized = [*map(id, keras_model.trainable_variables)]
 
     @property
     def is_compiled(self) -> bool:
@@ -50,6 +51,13 @@ class KerasNetwork:
     def head(self) -> Head:
         loss = self.keras_model.loss if self.is_compiled else None
         return read_head(self.layers, self.keras_model.outputs[0].shape[-1], loss)
+
+    def follow_freezing(self) -> None:
+        """An optimizer's state is for the weights that it started with. Other weights get a new optimizer."""
+        model, before = self.keras_model, self._optimized
+        self._optimized = [*map(id, model.trainable_variables)]
+        if self._optimized != before and self.is_compiled and model.optimizer and model.optimizer.built:
+            model.compile_from_config(model.get_compile_config())
 
     def batching(self, length: int | None, keeps_sparse: bool = False) -> Batching:
         if self.padding and self.padding.blocker and not length:

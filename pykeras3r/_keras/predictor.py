@@ -84,6 +84,7 @@ class KerasPredictor:
     def save(self, members: Members) -> State:
         from pykeras3r._keras.members import write_network
 
+        self.network.follow_freezing()
         write_network(self.keras_model, members)
         loss = {"loss": self.head.loss, "from_logits": self.head.from_logits}
         return {"loss": loss, "given_vectors": describe_starts(self.network.layers)}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import keyword
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -39,6 +40,7 @@ def bind(
     args, kwargs = [], {}
     for name, value in zip(names, described, strict=True):
         if name:
+            name += "_" * keyword.iskeyword(name)
             kwargs[name] = _argument(value, parameters_of(function)[name])
         else:
             args.append(from_r(value, Parameter("x", Data)))
@@ -102,6 +104,8 @@ def _scalar(value: str | float | None, parameter: Parameter) -> Any:
         return value
     if takes(Targets) or takes(Sequence[int | None]) or parameter.takes_only(Sequence):
         return [value]
+    if value is None and takes(bool) and takes(type(None)):
+        return None  # R's third truth value
     if value is None and not parameter.is_open:
         raise ArgumentError(parameter.name, "must not be NA. Give a value, or leave it out.")
     if isinstance(value, str) and takes(os.PathLike):

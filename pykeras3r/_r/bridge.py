@@ -26,7 +26,7 @@ from pykeras3r._r.parameters import Parameter, parameters_of
 from pykeras3r._r.requirements import complaint
 from pykeras3r._r.result_classes import complete
 from pykeras3r._r.results import for_r
-from pykeras3r._r.spelling import in_r, spelled_for_r
+from pykeras3r._r.spelling import in_r, r_name, spelled_for_r
 from pykeras3r._r.values import Described
 
 _PRINTING = ("summary",)  # what these print is their result, not a note
@@ -84,7 +84,7 @@ class _Bridge:
             except RError as error:
                 reply = {"error": str(error), "cause": error.cause}
             except Error as error:
-                reply = {"error": in_r(str(error)), "argument": error.argument}
+                reply = {"error": in_r(str(error)), "argument": error.argument and r_name(error.argument)}
             except Exception as error:
                 reply = {"error": self._foreign_message(error)}
         return reply | {"warnings": list(dict.fromkeys(in_r(str(warning.message)) for warning in caught))}

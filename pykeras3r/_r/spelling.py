@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import contextlib
 import inspect
+import keyword
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
@@ -60,6 +61,11 @@ def spelled_for_r(positions: Collection[str]) -> Iterator[None]:
         spelling.reset(before)
 
 
+def r_name(argument: str) -> str:
+    """Python adds an underscore to a name that is one of its keywords, such as `from`."""
+    return argument[:-1] if argument.endswith("_") and keyword.iskeyword(argument[:-1]) else argument
+
+
 def in_r(message: str) -> str:
     """Translate the code between backticks. What is not Python, or has no form in R, stays."""
     return respell_code(message, lambda code: f"`{_translated(code)}`")
@@ -75,7 +81,10 @@ def _translated(code: str) -> str:
 
 
 def _arguments(call: ast.Call) -> list[str]:
-    return [*map(_expression, call.args), *(f"{k.arg} = {_expression(k.value)}" for k in call.keywords)]
+    return [
+        *map(_expression, call.args),
+        *(f"{r_name(k.arg or '')} = {_expression(k.value)}" for k in call.keywords),
+    ]
 
 
 def _expression(node: ast.expr) -> str:
@@ -85,7 +94,7 @@ def _expression(node: ast.expr) -> str:
         case ast.UnaryOp(ast.USub(), number):
             return f"-{_expression(number)}"
         case ast.Name(name) | ast.Attribute(ast.Name("k" | "pykeras3r"), name):
-            return _NAMES.get(name, name)
+            return _NAMES.get(name) or r_name(name)
         case ast.Call(function):
             return _call(_expression(function), _arguments(node))
         case ast.BinOp(subject, ast.BitOr(), step):

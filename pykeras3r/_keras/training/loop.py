@@ -34,6 +34,7 @@ class Training:
     ) -> None:
         self.network, self.options, self.examples, self.validation = network, options, examples, validation
         self.history = history
+        network.follow_freezing()
         self.runner = network.runners.for_scores("train", network.head, examples.multi_label)
         if not (optimizer := network.keras_model.optimizer).built:  # a backup holds its state
             optimizer.build(network.keras_model.trainable_variables)
