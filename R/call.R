@@ -11,9 +11,7 @@ forward <- function(name) {
   if ("..." %in% declared) {
     arguments <- c(arguments, eval(as.call(list(dots, quote(...))), frame))
   }
-  if (!name %in% draw_nothing) {
-    follow_seed()
-  }
+  follow_seed(name)
   call_python(name, arguments, call)
 }
 
@@ -28,6 +26,9 @@ call_python <- function(target, arguments = list(), call = sys.call(-1)) {
   outer <- session$busy
   on.exit(session$busy <- outer)
   session$busy <- TRUE
+  if (is.null(globalenv()$.Random.seed)) {
+    on.exit(unstart_stream(), add = TRUE)
+  }
   names <- as.list(names(arguments) %||% character(length(arguments)))
   reply <- bridge()$call(target, names, unname(lapply(arguments, for_python)), relay, is_watched())
   for (text in reply$warnings) {

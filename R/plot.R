@@ -23,6 +23,13 @@ print.pykeras3r_report <- function(x, ...) {
   invisible(x)
 }
 
+knit_print.pykeras3r_report <- function(x, ...) { # nolint: object_name_linter.
+  table <- if (knitr::is_html_output()) {
+    call_python(python_module("_assess.reports.for_r")$html, report_parts(x))
+  }
+  if (is.null(table)) NextMethod() else knitr::raw_html(table)
+}
+
 print.pykeras3r_scores <- function(x, ...) {
   print(unlist(x), ...)
   invisible(x)

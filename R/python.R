@@ -5,9 +5,6 @@ session <- new.env(parent = emptyenv())
 `%||%` <- function(x, otherwise) if (is.null(x)) otherwise else x
 
 .onLoad <- function(libname, pkgname) {
-  if (!dir.exists(file.path(python_folder(), "pykeras3r"))) {
-    stop("pykeras3r was built without its Python code. Install it with remotes::install_git().")
-  }
   # Loading reticulate takes over half a second, so it waits for its first use too.
   if (isNamespaceLoaded("reticulate")) {
     declare_requirements()
@@ -19,12 +16,10 @@ session <- new.env(parent = emptyenv())
   delayedAssign("iter_next", reticulate::iter_next, assign.env = topenv())
 }
 
-declare_requirements <- function(...) {
-  reticulate::py_require(python_requirements, python_version = python_versions)
-}
-
+# Where install.R put the Python code, or else the checkout that pkgload has loaded.
 python_folder <- function() {
-  system.file("python", package = "pykeras3r")
+  home <- getNamespaceInfo("pykeras3r", "path")
+  if (dir.exists(file.path(home, "python"))) file.path(home, "python") else home
 }
 
 python_module <- function(name) {
@@ -33,9 +28,7 @@ python_module <- function(name) {
 
 bridge <- function() {
   if (is.null(session$bridge)) {
-    # Run as a script: the package itself cannot be imported if something is lacking.
-    script <- file.path(python_folder(), "pykeras3r", "_r", "requirements.py")
-    needs <- reticulate::import("runpy")$run_path(script)
+    needs <- checked_python()
     python <- reticulate::py_exe()
     complain <- function() needs$complaint(as.list(python_requirements), python_versions, python)
     module <- tryCatch(python_module("_r.bridge"), error = function(error) {
@@ -66,11 +59,4 @@ tensorflow <- function() {
 print.pykeras3r_tf <- function(x, ...) {
   cat("<TensorFlow's Python module>\n")
   invisible(x)
-}
-
-# If reticulate manages the Python environment, it installs the backend too.
-require_backend <- function(backend) {
-  if (identical(backend, "jax") || identical(backend, "torch")) {
-    try(reticulate::py_require(backend), silent = TRUE)
-  }
 }

@@ -1,15 +1,23 @@
 # Python's random numbers follow R's, so that set.seed() makes a run repeatable.
 
-# These leave both streams alone.
-draw_nothing <- c(
-  "classify", "count_params", "decode_tokens", "evaluate", "get_vocabulary", "op_expand_dims",
-  "pad_sequences", "predict", "save_model", "set_random_seed", "summary", "to_pandas", "use_backend"
-)
+# Only these draw from R's stream. A layer draws the seed of its weights.
+is_random <- function(name) {
+  others <- c("bidirectional", "clone_model", "cross_validate", "dataset_shuffle", "fit", "split_dataset")
+  startsWith(name, "layer_") || name %in% others
+}
 
-follow_seed <- function() {
+follow_seed <- function(name) {
   state <- globalenv()$.Random.seed
-  if (!is.null(state) && !identical(state, session$random_state) && !isTRUE(session$busy)) {
+  if (is.null(state) || identical(state, session$random_state) || isTRUE(session$busy)) {
+    return()
+  }
+  if (is_random(name)) {
     call_python(bridge()$follow_seed, list(draw_and_remember()))
+  } else if (name %in% c("load_model", "text_encoder")) {
+    # Their dropout needs a seed, which whoever only classifies must not notice.
+    number <- sample.int(.Machine$integer.max, 1)
+    list2env(list(.Random.seed = state), globalenv())
+    call_python(bridge()$follow_seed, list(number))
   }
 }
 
@@ -24,4 +32,9 @@ draw_and_remember <- function() {
   number <- sample.int(.Machine$integer.max, 1)
   session$random_state <- globalenv()$.Random.seed
   number
+}
+
+# reticulate starts R's stream if it has not started, which the future package reports as a draw.
+unstart_stream <- function() {
+  rm(list = intersect(".Random.seed", names(globalenv())), envir = globalenv())
 }

@@ -7,8 +7,13 @@ python_requirements <- c(
   "keras>=3.16,<4", "matplotlib>=3.9", "ml-dtypes>=0.5", "numba>=0.61", "numpy>=2.0",
   "onnx>=1.17", "onnxruntime>=1.22", "openpyxl>=3.1", "pandas>=2.2", "platformdirs>=4",
   "pyarrow>=21", "pyreadstat>=1.3.9", "rdata>=1.1", "rich>=14", "safetensors>=0.5",
-  "scikit-learn>=1.6", "scipy>=1.13", "sentencepiece>=0.2.1", "tensorflow>=2.20",
-  "threadpoolctl>=3.5", "tokenizers>=0.21", "tqdm>=4.66", "typer>=0.35"
+  "scikit-learn>=1.6", "scipy>=1.13", "sentencepiece>=0.2.1", "threadpoolctl>=3.5",
+  "tokenizers>=0.21", "tqdm>=4.66", "typer>=0.35",
+  "tensorflow>=2.20; python_version<'3.15' and sys_platform=='linux'",
+  "tensorflow>=2.20; python_version<'3.15' and sys_platform=='darwin' and platform_machine=='arm64'",
+  "tensorflow>=2.20; python_version<'3.15' and sys_platform=='win32' and platform_machine=='AMD64'",
+  "numba<0.63; sys_platform=='darwin' and platform_machine=='x86_64'",
+  "sentencepiece<0.2.3; sys_platform=='darwin' and platform_machine=='x86_64'"
 )
 
 adapt <- function(object, data, ..., batch_size = NULL, steps = NULL) {

@@ -8,8 +8,8 @@ rm -rf source pykeras3r_*.tar.gz
 mkdir source
 
 # R CMD build copies all that it is given before it reads .Rbuildignore, and .venv is large.
-for part in .Rbuildignore DESCRIPTION LICENSE NAMESPACE R configure.win inst man pykeras3r tests; do
-  cp -RP "$root/$part" source
+for part in .Rbuildignore DESCRIPTION LICENSE NAMESPACE R man pykeras3r tests; do
+  cp -R "$root/$part" source
 done
 R CMD build source
 rm -rf source

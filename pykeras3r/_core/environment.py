@@ -1,10 +1,14 @@
-"""Giving a library its own settings while it starts."""
+"""Other libraries: whether one is installed, and its own settings while it starts."""
 
 from __future__ import annotations
 
 import contextlib
+import importlib.util
 import os
+import sys
 from collections.abc import Iterator, Mapping
+
+from pykeras3r._core.errors import MissingPackageError
 
 
 @contextlib.contextmanager
@@ -17,3 +21,11 @@ def with_defaults(variables: Mapping[str, str]) -> Iterator[None]:
     finally:
         for name in added:
             os.environ.pop(name, None)
+
+
+def check_installed(package: str, user: str) -> None:
+    if not importlib.util.find_spec(package):
+        raise MissingPackageError(
+            f"{user} needs the package {package}, which is not installed. "
+            f"Run: {sys.executable} -m pip install {package}"
+        )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
+from pykeras3r._core.environment import check_installed
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.labels import Labels
@@ -73,6 +74,7 @@ def as_tf_dataset(dataset: Dataset) -> Any:
     Returns:
         A `tf.data.Dataset` with the same batches and `class_names`.
     """
+    check_installed("tensorflow", "as_tf_dataset()")
     import tensorflow as tf
 
     source = as_dataset(dataset)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import importlib.util
 import os
 import subprocess
 import sys
@@ -13,7 +12,8 @@ from pathlib import Path
 
 from pykeras3r._archive.saving import write_model
 from pykeras3r._core.checks import invalid, listing
-from pykeras3r._core.errors import ExistingFileError, InputError, MissingPackageError
+from pykeras3r._core.environment import check_installed
+from pykeras3r._core.errors import ExistingFileError, InputError
 from pykeras3r._data.memory import as_dataset
 from pykeras3r._keras.backend import load_keras
 from pykeras3r._keras.subject import MODEL, as_model
@@ -71,10 +71,7 @@ def _check_exportable(model: Model) -> None:
             'Split by "whitespace" or "character", or serve the model file with this package.'
         )
     model.predict(as_dataset([""]))  # a model that cannot answer says why
-    if not importlib.util.find_spec("tensorflow"):
-        raise MissingPackageError(
-            f"A SavedModel needs TensorFlow. Run: {sys.executable} -m pip install tensorflow"
-        )
+    check_installed("tensorflow", "A SavedModel")
 
 
 def _export_on_tensorflow(model: TextModel, folder: Path) -> None:

@@ -16,7 +16,7 @@ import numpy as np
 
 from pykeras3r._core import seeds
 from pykeras3r._core.checks import one_of
-from pykeras3r._core.environment import with_defaults
+from pykeras3r._core.environment import check_installed, with_defaults
 from pykeras3r._core.errors import InputError, InputTypeError, MissingPackageError, ProcessError
 from pykeras3r._core.refusals import gist
 from pykeras3r._core.warning_filters import filtered
@@ -100,7 +100,7 @@ def _import_keras() -> Any:
     if chosen := os.environ.get("KERAS_BACKEND"):
         _check_installed(chosen)
     elif not importlib.util.find_spec("tensorflow"):
-        defaults["KERAS_BACKEND"] = next(filter(importlib.util.find_spec, BACKENDS), "tensorflow")
+        defaults["KERAS_BACKEND"] = _other_backend()
     with with_defaults(defaults), _same_draws_after():
         import keras
 
@@ -110,11 +110,19 @@ def _import_keras() -> Any:
     return keras
 
 
+def _other_backend() -> str:
+    if found := next(filter(importlib.util.find_spec, BACKENDS), None):
+        return found
+    raise MissingPackageError(
+        "Network layers need TensorFlow, JAX or PyTorch, and this Python has none of them. "
+        f'Run: {sys.executable} -m pip install jax. In R, call `use_backend("jax")` first. '
+        "The linear and pretrained classifiers need none."
+    )
+
+
 def _check_installed(backend: str) -> None:
-    if backend in BACKENDS and not importlib.util.find_spec(backend):
-        raise MissingPackageError(
-            f"The backend {backend!r} is not installed. Run: {sys.executable} -m pip install {backend}"
-        )
+    if backend in BACKENDS:
+        check_installed(backend, f"The backend {backend!r}")
 
 
 def _seed_backend(keras: Any) -> None:

@@ -18,10 +18,12 @@ from typing import Any
 
 import pykeras3r
 from pykeras3r._core import console, seeds
+from pykeras3r._core.environment import check_installed
 from pykeras3r._core.errors import ArgumentTypeError, Error
 from pykeras3r._keras.backend import load_keras
 from pykeras3r._r import arrays, attributes, snapshots
 from pykeras3r._r.arguments import RError, bind, from_r
+from pykeras3r._r.mistakes import call_mistake
 from pykeras3r._r.parameters import Parameter, parameters_of
 from pykeras3r._r.requirements import complaint
 from pykeras3r._r.result_classes import complete
@@ -76,7 +78,8 @@ class _Bridge:
                 function = getattr(pykeras3r, name) if name else target
                 with spelled_for_r(parameters_of(function).positions), notes.of_stdout():
                     args, kwargs = bind(function, names, described)
-                    result = _run_now(function, args, kwargs)
+                    with _mistakes_for_r(function, names):
+                        result = _run_now(function, args, kwargs)
                 given = [item["value"] if item["kind"] == "python" else None for item in described]
                 value = for_r(result, given)
                 visible = result is not None and value["kind"] != "argument" and name not in _INVISIBLE
@@ -107,6 +110,14 @@ def _run_now(function: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
             raise ArgumentTypeError(name, "is missing, with no default.")
     others = dict(kwargs)
     return function.run(*(args or [others.pop(next(iter(left)))]), **others)
+
+
+@contextlib.contextmanager
+def _mistakes_for_r(function: Callable[..., object], names: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        raise call_mistake(error, function, names) or error from None
 
 
 class _Notes(io.TextIOBase):
@@ -157,6 +168,7 @@ def _follow_seed(seed: int) -> None:
 
 
 def _tensorflow() -> Any:
+    check_installed("tensorflow", "`tf`")
     load_keras()
     import tensorflow
 

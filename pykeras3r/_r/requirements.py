@@ -18,19 +18,21 @@ def complaint(requirements: list[str], python_versions: str, python: str) -> str
             f"R uses the Python at {python}, which is too old: pykeras3r needs {python_versions}. "
             'Restart R and run Sys.setenv(RETICULATE_PYTHON = "managed") first.'
         )
-    lacking = [requirement for requirement in requirements if not _is_met(requirement)]
-    if not lacking:
+    lacking = [requirement for requirement in requirements if not is_met(requirement)]
+    # One with a condition may not be for this machine. The installer knows.
+    if not (certain := [requirement for requirement in lacking if ";" not in requirement]):
         return None
     has_pip = importlib.util.find_spec("pip")
     installer = f'"{python}" -m pip install' if has_pip else f'uv pip install --python "{python}"'
     quoted = " ".join(f'"{requirement}"' for requirement in lacking)
     return (
-        f"R uses the Python at {python}, which lacks {', '.join(lacking)}. "
+        f"R uses the Python at {python}, which lacks {', '.join(certain)}. "
         f"Run this in a terminal, then restart R:\n  {installer} {quoted}"
     )
 
 
-def _is_met(requirement: str) -> bool:
+def is_met(requirement: str) -> bool:
+    requirement = requirement.partition(";")[0]
     name = re.split(r"[^\w.-]", requirement)[0]
     try:
         return _numbers(importlib.metadata.version(name)) >= _floor(requirement)

@@ -32,6 +32,21 @@ for name in ("branches", "bag"):
 print(json.dumps(results))
 """
 
+WITHOUT_A_BACKEND = """
+import sys
+sys.modules.update(tensorflow=None, jax=None, torch=None)
+import pykeras3r as k
+data = k.text_dataset(["it purrs", "it barks"], ["cat", "dog"])
+k.text_classifier() | k.fit(data) | k.save_model("m.keras") | k.summary()
+model = k.load_model("m.keras")
+print(k.classify(model, "barks")["label"][0], k.explain_text(model, "barks")["word"][0])
+for use in (lambda: k.layer_dense(1), lambda: k.as_tf_dataset(data), lambda: k.export_savedmodel(model, "m")):
+    try:
+        use()
+    except k.Error as error:
+        print(error)
+"""
+
 
 def branches(x):
     words = x | k.layer_embedding(300, 8)
@@ -80,3 +95,11 @@ def test_files_cross_between_backends(folder, run_python, backend):
 def test_the_backend_cannot_change_once_keras_runs():
     with pytest.raises(RuntimeError, match="already runs on 'tensorflow'"):
         k.use_backend("jax")
+
+
+def test_without_a_backend_only_networks_are_refused(run_python, tmp_path):
+    *_, answer, layer, dataset, export = run_python(WITHOUT_A_BACKEND, cwd=tmp_path).splitlines()
+    assert answer == "dog barks"
+    assert "pip install jax" in layer
+    assert "pip install tensorflow" in dataset
+    assert "pip install tensorflow" in export

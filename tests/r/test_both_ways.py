@@ -79,7 +79,7 @@ def test_a_model_from_python_predicts_the_same_in_r(figures, python_model):
     np.testing.assert_allclose(figures["from_python"], k.predict(python_model, TEXTS).ravel(), atol=1e-6)
 
 
-def test_installed_from_git_it_trains_saves_and_classifies(run_r, source_repository, tmp_path):
+def test_installed_from_git_without_links_it_trains_saves_and_classifies(run_r, source_repository, tmp_path):
     code = """
     remotes::install_git(Sys.getenv("SOURCE"), git = "external", dependencies = FALSE, upgrade = "never")
     library(pykeras3r, lib.loc = Sys.getenv("R_LIBS"))
@@ -87,7 +87,12 @@ def test_installed_from_git_it_trains_saves_and_classifies(run_r, source_reposit
     text_classifier() |> fit(text_dataset(pets)) |> save_model("pets.keras")
     print(classify(load_model("pets.keras"), "barks")$label, max.levels = 0)
     """
-    printed = run_r("-e", code, SOURCE=source_repository.as_uri(), R_LIBS=str(tmp_path))
+    as_on_windows = {
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": "core.symlinks",
+        "GIT_CONFIG_VALUE_0": "false",
+    }
+    printed = run_r("-e", code, SOURCE=source_repository.as_uri(), R_LIBS=str(tmp_path), **as_on_windows)
     assert printed.endswith("[1] dog\n")
 
 

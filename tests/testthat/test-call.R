@@ -110,3 +110,16 @@ test_that("a network in a forked process fails at once, and names the cluster th
   said <- parallel::mclapply(c("purrs", "barks"), attempt, mc.cores = 2)
   expect_match(unlist(said), "makeCluster")
 })
+
+test_that("a call that does not match its function is refused in R's words", {
+  model <- text_classifier()
+  error <- expect_error(fit(model, "a", "b", epoch = 2), "^`epoch` is not an argument of fit.* `epochs`")
+  expect_identical(error$argument, "epoch")
+  expect_error(fit(model, "a", "b", 2), "too many unnamed arguments in fit")
+  expect_error(layer_dense(units = 1, size = 2), "^`size` is not an argument of layer_dense")
+  expect_error(loss_hinge(margin = 2), "^`margin` is not an argument of loss_hinge")
+  expect_error(optimizer_adam(lr = 1), "^`lr` is not an argument of optimizer_adam")
+  expect_error(given_vectorizer()("a", pad = TRUE), "^`pad` is not an argument of this call")
+  expect_error(layer_dense(), "^`units` is missing")
+  expect_error(text_dataset_from_file(), "is missing, with no default")
+})

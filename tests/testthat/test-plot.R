@@ -80,3 +80,13 @@ test_that("type shrinks to fit a small device", {
   }
   expect_lt(size_on(2), size_on(10) * 0.7)
 })
+
+test_that("a report is a table in an HTML document, and text in any other", {
+  skip_if_not_installed("knitr")
+  texts <- c("it purrs", "it sings")
+  report <- classification_report(linear_model(texts, c("cat", "<bird")), texts, c("cat", "<bird"))
+  expect_output(knitr::knit_print(report), "macro average")
+  local_mocked_bindings(is_html_output = function(...) TRUE, .package = "knitr")
+  expect_match(knitr::knit_print(report), "<table .*<th>&lt;bird</th>.*macro average")
+  expect_output(knitr::knit_print(report["f1"]), "f1")
+})

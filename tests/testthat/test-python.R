@@ -21,6 +21,26 @@ test_that("a Python that lacks packages is named, with the command that mends it
   expect_match(message, paste0('pip install --python "', python, '" .*"keras>='))
 })
 
+test_that("once Python has started, no package is declared a second time", {
+  asked <- NULL
+  local_mocked_bindings(
+    .package = "reticulate",
+    py_available = function(...) TRUE,
+    py_require = function(packages, ...) {
+      if (missing(packages)) list(packages = c("numpy", "tensorflow[and-cuda]")) else asked <<- packages
+    }
+  )
+  declare_requirements()
+  expect_setequal(asked, grep("^(numpy|tensorflow)", python_requirements, value = TRUE, invert = TRUE))
+})
+
+test_that("keras3's cap on NumPy is named with its cure, if it has had any effect", {
+  local_mocked_bindings(py_require = function(...) list(packages = "numpy<2"), .package = "reticulate")
+  expect_true(checked_python()$is_met("numpy>=2"))
+  local_mocked_bindings(import = function(...) stop("No solution found"), .package = "reticulate")
+  expect_error(checked_python(), 'py_require("numpy<2", action = "remove")', fixed = TRUE)
+})
+
 test_that("a standardize function may use tf", {
   clean <- function(x) x |> tf$strings$lower() |> tf$strings$regex_replace("b", "c")
   expect_identical(given_vectorizer(standardize = clean)("A B"), cbind(2L, 4L))

@@ -41,10 +41,15 @@ test_that("two reads of a folder split it alike, whatever R draws between them",
   expect_length(union(read("training")$text, read("validation")$text), 20)
 })
 
-test_that("predicting leaves R's random numbers alone", {
-  model <- pet_model()
+test_that("loading and classifying leave R's random numbers alone, and do not start them", {
+  save_model(linear_model(), path <- withr::local_tempfile(fileext = ".keras"))
   set.seed(1)
   state <- .Random.seed
+  model <- load_model(path)
   classify(model, "purrs")
+  classification_report(model, pets$text, pets$label)
   expect_identical(.Random.seed, state)
+  rm(.Random.seed, envir = globalenv())
+  classify(load_model(path), "purrs")
+  expect_false(exists(".Random.seed", globalenv()))
 })

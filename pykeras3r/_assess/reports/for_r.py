@@ -18,6 +18,12 @@ def text(table: pa.Table, rows: Sequence[str], details: Mapping[str, Any] | None
     return repr(report) if kind_of(report) else None
 
 
+def html(table: pa.Table, rows: Sequence[str], details: Mapping[str, Any] | None) -> str | None:
+    """The same for R Markdown and Quarto, whose themes style the class `table`."""
+    report = _report(table, rows, details)
+    return report._repr_html_() if kind_of(report) else None
+
+
 def chart(
     table: pa.Table | None = None,
     rows: Sequence[str] | None = None,

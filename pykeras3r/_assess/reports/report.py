@@ -47,7 +47,7 @@ class Report(Pickled, pd.DataFrame):
 
     def _repr_html_(self) -> str:
         table, footer = _for_reading(self)
-        text = table.to_html(max_rows=_MOST_ROWS, show_dimensions="truncate", border=0)
+        text = table.to_html(max_rows=_MOST_ROWS, show_dimensions="truncate", border=0, classes="table")
         text += "".join(f"<p>{html.escape(line)}</p>" for line in footer)
         # Without these classes, a notebook takes what stands between two dollar signs for mathematics.
         return f'<div class="tex2jax_ignore mathjax_ignore">{text}</div>'
