@@ -6,7 +6,7 @@ draw_chart <- function(chart, zoom) {
   marks <- chart$marks
   marks$panel <- factor(marks$panel, unique(marks$panel))
   layers <- switch(chart$kind,
-    lines = line_layers, bars = bar_layers, grid = grid_layers, donut = donut_layers
+    lines = line_layers, bars = bar_layers, grid = grid_layers, donut = donut_layers, boxes = box_layers
   )
   words <- lapply(list(title = chart$title, x = chart$x_label, y = chart$y_label), \(x) if (nzchar(x)) x)
   heading <- ggplot2::element_text(size = 11 * sqrt(zoom), hjust = 0.5)
@@ -84,6 +84,18 @@ donut_layers <- function(marks, chart, size) {
     ggplot2::geom_text(ggplot2::aes(0, 0, label = .data$text), size = size),
     ggplot2::coord_polar("y"),
     ggplot2::facet_wrap("panel", nrow = 1),
+    ggplot2::theme(axis.text = ggplot2::element_blank(), panel.grid = ggplot2::element_blank())
+  )
+}
+
+box_layers <- function(marks, chart, size) {
+  line <- ggplot2::aes(.data$from_x, .data$from_y, xend = .data$x, yend = .data$y)
+  fed <- marks[!is.na(marks$from_x), ]
+  boxes <- marks[!duplicated(marks[c("x", "y")]), ]
+  list(
+    lapply(split(fed, fed$bend), \(x) ggplot2::geom_curve(line, x, curvature = x$bend[1], color = "#0072B2")),
+    ggplot2::geom_label(ggplot2::aes(.data$x, .data$y, label = .data$text), boxes, size = size),
+    ggplot2::coord_cartesian(range(marks$x) + c(-0.5, 0.5), range(marks$y) + c(-0.5, 0.5), expand = FALSE),
     ggplot2::theme(axis.text = ggplot2::element_blank(), panel.grid = ggplot2::element_blank())
   )
 }

@@ -16,6 +16,11 @@ plot.pykeras3r_scores <- function(x, ..., metrics = NULL, path = NULL) {
   plot_chart(list(scores = unclass(x)), metrics, path, sys.call())
 }
 
+plot.pykeras3r_model <- function(x, ..., path = to_file, to_file = NULL) {
+  chkDots(...)
+  plot_chart(list(model = x), NULL, path, sys.call())
+}
+
 print.pykeras3r_report <- function(x, ...) {
   # Whoever passes `digits` or the like wants the data frame as R prints it.
   text <- if (!...length()) call_python(python_module("_assess.reports.for_r")$text, report_parts(x))
@@ -60,5 +65,6 @@ plot_chart <- function(parts, metrics, path, call) {
 # How far type must shrink for many names to fit the open device, or one of R's usual size.
 room_for <- function(chart) {
   inches <- if (grDevices::dev.cur() > 1) grDevices::dev.size() else c(7, 7)
-  min(1, inches / c(chart$width, chart$height) * if (length(chart$y_names)) 1 else 1.5)
+  has_names <- length(chart$y_names) || chart$kind == "boxes"
+  min(1, inches / c(chart$width, chart$height) * if (has_names) 1 else 1.5)
 }

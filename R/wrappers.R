@@ -28,6 +28,13 @@ as_tf_dataset <- function(dataset) {
   forward("as_tf_dataset")
 }
 
+bidirectional <- function(
+  object, layer, merge_mode = "concat", weights = NULL, backward_layer = NULL, ...,
+  name = NULL
+) {
+  forward("bidirectional")
+}
+
 callback_backup_and_restore <- function(
   backup_dir, save_freq = "epoch", double_checkpoint = FALSE, delete_checkpoint = TRUE
 ) {
@@ -92,6 +99,13 @@ classify <- function(
   forward("classify")
 }
 
+clone_model <- function(
+  model, ..., input_tensors = NULL, clone_function = NULL, call_function = NULL,
+  recursive = FALSE
+) {
+  forward("clone_model")
+}
+
 compile.pykeras3r_model <- function(
   object, optimizer = "rmsprop", loss = NULL, metrics = NULL, ...,
   weighted_metrics = NULL, run_eagerly = FALSE, jit_compile = "auto"
@@ -114,7 +128,14 @@ cross_validate <- function(
   forward("cross_validate")
 }
 
-dataset_batch <- function(dataset, batch_size, drop_remainder = FALSE) {
+custom_metric <- function(name, metric_fn) {
+  forward("custom_metric")
+}
+
+dataset_batch <- function(
+  dataset, batch_size, drop_remainder = FALSE, ..., num_parallel_calls = NULL,
+  deterministic = NULL, name = NULL
+) {
   forward("dataset_batch")
 }
 
@@ -132,7 +153,7 @@ dataset_filter <- function(dataset, predicate) {
 
 dataset_imdb <- function(
   path = "imdb.npz", num_words = NULL, skip_top = 0, maxlen = NULL, seed = 113,
-  start_char = 1, oov_char = 2, index_from = 3
+  start_char = 1, oov_char = 2, index_from = 3, ..., convert = TRUE
 ) {
   forward("dataset_imdb")
 }
@@ -147,7 +168,7 @@ dataset_map <- function(dataset, map_func, num_parallel_calls = NULL) {
 
 dataset_padded_batch <- function(
   dataset, batch_size, padded_shapes = NULL, padding_values = NULL,
-  drop_remainder = FALSE
+  drop_remainder = FALSE, ..., name = NULL
 ) {
   forward("dataset_padded_batch")
 }
@@ -185,7 +206,10 @@ explain_text <- function(model, x, ..., label = NULL) {
   forward("explain_text")
 }
 
-export_savedmodel <- function(object, export_dir_base) {
+export_savedmodel <- function(
+  object, export_dir_base, ..., format = "tf_saved_model", verbose = NULL,
+  input_signature = NULL
+) {
   forward("export_savedmodel")
 }
 
@@ -215,7 +239,10 @@ get_weights <- function(object, trainable = NULL) {
   forward("get_weights")
 }
 
-keras_input <- function(shape = NULL, batch_size = NULL, dtype = NULL, ..., name = NULL) {
+keras_input <- function(
+  shape = NULL, batch_size = NULL, dtype = NULL, ..., name = NULL, sparse = NULL,
+  ragged = NULL, batch_shape = NULL, tensor = NULL, optional = FALSE
+) {
   forward("keras_input")
 }
 
@@ -225,7 +252,9 @@ keras_model <- function(inputs, outputs, ..., name = NULL) {
 
 keras_model_sequential <- function(
   input_shape = NULL, name = NULL, ..., input_dtype = NULL, input_name = NULL,
-  layers = list()
+  layers = list(), input_batch_size = NULL, input_sparse = NULL, input_ragged = NULL,
+  input_batch_shape = NULL, input_tensor = NULL, input_optional = FALSE,
+  trainable = TRUE
 ) {
   forward("keras_model_sequential")
 }
@@ -370,6 +399,13 @@ layer_gru <- function(
   forward("layer_gru")
 }
 
+layer_input <- function(
+  shape = NULL, batch_size = NULL, dtype = NULL, ..., name = NULL, sparse = NULL,
+  ragged = NULL, batch_shape = NULL, tensor = NULL, optional = FALSE
+) {
+  forward("layer_input")
+}
+
 layer_layer_normalization <- function(
   object, axis = -1, epsilon = 0.001, center = TRUE, scale = TRUE,
   beta_initializer = "zeros", gamma_initializer = "ones", beta_regularizer = NULL,
@@ -390,6 +426,10 @@ layer_lstm <- function(
   use_cudnn = "auto", ..., name = NULL
 ) {
   forward("layer_lstm")
+}
+
+layer_masking <- function(object, mask_value = 0, ..., name = NULL) {
+  forward("layer_masking")
 }
 
 layer_max_pooling_1d <- function(
@@ -669,7 +709,7 @@ regularizer_l2 <- function(l2 = 0.01) {
   forward("regularizer_l2")
 }
 
-save_model <- function(model, filepath, overwrite = TRUE) {
+save_model <- function(model, filepath, overwrite = TRUE, ..., zipped = NULL) {
   forward("save_model")
 }
 
@@ -684,6 +724,10 @@ set_vocabulary <- function(object, vocabulary, idf_weights = NULL) {
 
 set_weights <- function(object, weights) {
   forward("set_weights")
+}
+
+shape <- function(...) {
+  forward("shape")
 }
 
 split_dataset <- function(
@@ -748,7 +792,8 @@ text_encoder <- function(
 }
 
 text_line_dataset <- function(
-  filenames, compression_type = "auto", ..., encoding = NULL
+  filenames, compression_type = "auto", ..., encoding = NULL, buffer_size = NULL,
+  num_parallel_reads = NULL, name = NULL, record_spec = NULL, parallel_records = NULL
 ) {
   forward("text_line_dataset")
 }
@@ -794,6 +839,10 @@ text_vectorization <- function(
   forward("text_vectorization")
 }
 
+time_distributed <- function(object, layer, ..., name = NULL) {
+  forward("time_distributed")
+}
+
 top_features <- function(model, n = 10, ..., characters = FALSE) {
   forward("top_features")
 }
@@ -805,4 +854,8 @@ unfreeze_weights <- function(object, from = NULL, to = NULL, which = NULL) {
 use_backend <- function(backend, gpu = NULL) {
   require_backend(backend)
   forward("use_backend")
+}
+
+word_vectors <- function(object, path, ..., encoding = NULL) {
+  forward("word_vectors")
 }

@@ -8,12 +8,19 @@ Group rows into batches, in place of any that the dataset had
 Group rows into batches, in place of any that the dataset had.
 }
 \usage{
-dataset_batch(dataset, batch_size, drop_remainder = FALSE)
+dataset_batch(
+  dataset, batch_size, drop_remainder = FALSE, ..., num_parallel_calls = NULL,
+  deterministic = NULL, name = NULL
+)
 }
 \arguments{
 \item{dataset}{A Dataset.}
 \item{batch_size}{The rows in a batch.}
 \item{drop_remainder}{Whether to leave out a last batch that is not full.}
+\item{...}{Not used. The arguments that follow must be named.}
+\item{num_parallel_calls}{Accepted and ignored. The package chooses how to read, and keeps the order.}
+\item{deterministic}{Accepted and ignored. The package chooses how to read, and keeps the order.}
+\item{name}{Accepted and ignored. A dataset has no name.}
 }
 \value{
 A Dataset.

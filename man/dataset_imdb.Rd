@@ -10,7 +10,7 @@ Load the IMDB reviews as lists of ids, in which a word's id is its rank plus \co
 \usage{
 dataset_imdb(
   path = "imdb.npz", num_words = NULL, skip_top = 0, maxlen = NULL, seed = 113,
-  start_char = 1, oov_char = 2, index_from = 3
+  start_char = 1, oov_char = 2, index_from = 3, ..., convert = TRUE
 )
 }
 \arguments{
@@ -22,6 +22,8 @@ dataset_imdb(
 \item{start_char}{The id that starts each review, or \code{NULL}.}
 \item{oov_char}{The id of an unknown word, or \code{NULL} to leave such words out.}
 \item{index_from}{What is added to each rank.}
+\item{...}{Not used. The arguments that follow must be named.}
+\item{convert}{Accepted and ignored. The result always has the language's own types.}
 }
 \value{
 \code{train} and \code{test}, each with \code{x}, the lists of ids, and \code{y}, which is 1 for a positive review.

@@ -10,7 +10,7 @@ Group rows of ids into batches, each padded with zeros to its longest row.
 \usage{
 dataset_padded_batch(
   dataset, batch_size, padded_shapes = NULL, padding_values = NULL,
-  drop_remainder = FALSE
+  drop_remainder = FALSE, ..., name = NULL
 )
 }
 \arguments{
@@ -19,6 +19,8 @@ dataset_padded_batch(
 \item{padded_shapes}{A length to pad every batch to, such as \code{500} or \code{list(c(500), list())}.}
 \item{padding_values}{The padding id, which must be 0.}
 \item{drop_remainder}{Whether to leave out a last batch that is not full.}
+\item{...}{Not used. The arguments that follow must be named.}
+\item{name}{Accepted and ignored. A dataset has no name.}
 }
 \value{
 A Dataset.

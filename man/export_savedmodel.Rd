@@ -10,11 +10,18 @@ Write a SavedModel that takes raw texts and runs in TensorFlow Serving, without 
 Its \code{serve} gives what \code{predict} gives, and is checked for that before the export ends.
 }
 \usage{
-export_savedmodel(object, export_dir_base)
+export_savedmodel(
+  object, export_dir_base, ..., format = "tf_saved_model", verbose = NULL,
+  input_signature = NULL
+)
 }
 \arguments{
 \item{object}{A model that takes texts, on any backend. Subwords cannot be exported.}
 \item{export_dir_base}{A new or empty folder, or one with an earlier SavedModel. If the export fails, that stays whole.}
+\item{...}{Not used. The arguments that follow must be named.}
+\item{format}{Leave it out. It is the only format that holds a vectorizer.}
+\item{verbose}{Accepted and ignored. Nothing is printed.}
+\item{input_signature}{Leave it out. The export takes a vector of texts.}
 }
 \value{
 The model.

@@ -8,7 +8,10 @@ Start a model
 Start a model.
 }
 \usage{
-keras_input(shape = NULL, batch_size = NULL, dtype = NULL, ..., name = NULL)
+keras_input(
+  shape = NULL, batch_size = NULL, dtype = NULL, ..., name = NULL, sparse = NULL,
+  ragged = NULL, batch_shape = NULL, tensor = NULL, optional = FALSE
+)
 }
 \arguments{
 \item{shape}{The shape of one row: \code{c(1)} for a text, \code{c(500)} for 500 numbers, \code{c(NA)} for any length.}
@@ -16,6 +19,11 @@ keras_input(shape = NULL, batch_size = NULL, dtype = NULL, ..., name = NULL)
 \item{dtype}{\code{"string"} for raw texts, or a type of number such as \code{"int64"}. By default \code{"float32"}.}
 \item{...}{Not used. The arguments that follow must be named.}
 \item{name}{The input's name in \code{summary}.}
+\item{sparse}{Accepted and ignored. A model takes dense and sparse rows alike.}
+\item{ragged}{Accepted and ignored. A model takes rows of ids of any length.}
+\item{batch_shape}{Leave it out. Give the shape of one row.}
+\item{tensor}{Leave it out. Give the data to fit() or predict().}
+\item{optional}{Leave it out. A model needs all its inputs.}
 }
 \value{
 A symbolic value to pipe into layers.

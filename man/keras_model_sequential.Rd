@@ -10,7 +10,9 @@ Start a stack of layers. Each layer that is piped into it is added.
 \usage{
 keras_model_sequential(
   input_shape = NULL, name = NULL, ..., input_dtype = NULL, input_name = NULL,
-  layers = list()
+  layers = list(), input_batch_size = NULL, input_sparse = NULL, input_ragged = NULL,
+  input_batch_shape = NULL, input_tensor = NULL, input_optional = FALSE,
+  trainable = TRUE
 )
 }
 \arguments{
@@ -20,6 +22,13 @@ keras_model_sequential(
 \item{input_dtype}{\code{"string"} for raw texts, or a type of number.}
 \item{input_name}{The input's name in \code{summary}.}
 \item{layers}{Layers to start with.}
+\item{input_batch_size}{Accepted and ignored. A model takes batches of any size.}
+\item{input_sparse}{Accepted and ignored. A model takes dense and sparse rows alike.}
+\item{input_ragged}{Accepted and ignored. A model takes rows of ids of any length.}
+\item{input_batch_shape}{Leave it out. Give the shape of one row.}
+\item{input_tensor}{Leave it out. Give the data to fit() or predict().}
+\item{input_optional}{Leave it out. A model needs all its inputs.}
+\item{trainable}{Leave it out. Call freeze_weights() on the model.}
 }
 \value{
 A model.

@@ -8,12 +8,14 @@ Save a whole model, from its cleaning steps to its class names, in one file for 
 Save a whole model, from its cleaning steps to its class names, in one file for Python and R.
 }
 \usage{
-save_model(model, filepath, overwrite = TRUE)
+save_model(model, filepath, overwrite = TRUE, ..., zipped = NULL)
 }
 \arguments{
 \item{model}{A model.}
 \item{filepath}{A path that ends in \code{.keras}.}
 \item{overwrite}{Whether to replace a file that is there. If saving fails, that file stays whole.}
+\item{...}{Not used. The arguments that follow must be named.}
+\item{zipped}{Leave it out. A model is always one file.}
 }
 \value{
 The model.

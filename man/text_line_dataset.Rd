@@ -8,13 +8,21 @@ Read each line of one or more files as a text
 Read each line of one or more files as a text.
 }
 \usage{
-text_line_dataset(filenames, compression_type = "auto", ..., encoding = NULL)
+text_line_dataset(
+  filenames, compression_type = "auto", ..., encoding = NULL, buffer_size = NULL,
+  num_parallel_reads = NULL, name = NULL, record_spec = NULL, parallel_records = NULL
+)
 }
 \arguments{
 \item{filenames}{The files, in order. A name that no file has is taken as a pattern, such as \code{"data/*.txt"}.}
 \item{compression_type}{\code{"ZLIB"} for bare zlib data that is not named \code{.zlib}. Otherwise \code{"auto"}, \code{"GZIP"} and \code{""} are alike, since compression shows in a file's first bytes.}
 \item{...}{Not used. The arguments that follow must be named.}
 \item{encoding}{The files' encoding, if it is not UTF-8, UTF-16 or Windows-1252.}
+\item{buffer_size}{Accepted and ignored. The package chooses how to read, and keeps the order.}
+\item{num_parallel_reads}{Accepted and ignored. The package chooses how to read, and keeps the order.}
+\item{name}{Accepted and ignored. A dataset has no name.}
+\item{record_spec}{Leave it out. Read a table with text_dataset_from_file().}
+\item{parallel_records}{Accepted and ignored. The package chooses how to read, and keeps the order.}
 }
 \value{
 A Dataset without batches or labels. An empty line is an empty text.

@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     from ._verbs.vocabulary import get_vocabulary as get_vocabulary
     from ._text.vectorization import set_vocabulary as set_vocabulary
     from ._verbs.vocabulary import decode_tokens as decode_tokens
+    from ._verbs.word_vectors import word_vectors as word_vectors
     from ._pretrained.encoder import text_encoder as text_encoder
     from ._text.sequences import pad_sequences as pad_sequences
     from ._text.sequences import layer_bag_of_words as layer_bag_of_words
@@ -71,8 +72,10 @@ if TYPE_CHECKING:
     from ._verbs.weights import set_weights as set_weights
     from ._verbs.weights import freeze_weights as freeze_weights
     from ._verbs.weights import unfreeze_weights as unfreeze_weights
+    from ._verbs.weights import clone_model as clone_model
     from ._keras.catalog.layers import layer_dense as layer_dense
     from ._keras.catalog.layers import layer_embedding as layer_embedding
+    from ._keras.catalog.layers import layer_masking as layer_masking
     from ._keras.catalog.layers import layer_activation as layer_activation
     from ._keras.catalog.layers import layer_activation_relu as layer_activation_relu
     from ._keras.catalog.layers import layer_activation_leaky_relu as layer_activation_leaky_relu
@@ -106,6 +109,10 @@ if TYPE_CHECKING:
     from ._keras.catalog.sequence_layers import layer_attention as layer_attention
     from ._keras.catalog.sequence_layers import layer_additive_attention as layer_additive_attention
     from ._keras.catalog.sequence_layers import layer_multi_head_attention as layer_multi_head_attention
+    from ._keras.catalog.short_forms import layer_input as layer_input
+    from ._keras.catalog.short_forms import bidirectional as bidirectional
+    from ._keras.catalog.short_forms import time_distributed as time_distributed
+    from ._keras.catalog.short_forms import shape as shape
     from ._keras.catalog.optimizers import optimizer_adam as optimizer_adam
     from ._keras.catalog.optimizers import optimizer_adam_w as optimizer_adam_w
     from ._keras.catalog.optimizers import optimizer_rmsprop as optimizer_rmsprop
@@ -131,6 +138,7 @@ if TYPE_CHECKING:
     from ._keras.catalog.metrics import metric_precision as metric_precision
     from ._keras.catalog.metrics import metric_recall as metric_recall
     from ._keras.catalog.metrics import metric_f1_score as metric_f1_score
+    from ._keras.catalog.metrics import custom_metric as custom_metric
     from ._keras.catalog.callbacks import callback_model_checkpoint as callback_model_checkpoint
     from ._keras.catalog.callbacks import callback_early_stopping as callback_early_stopping
     from ._keras.catalog.callbacks import callback_reduce_lr_on_plateau as callback_reduce_lr_on_plateau

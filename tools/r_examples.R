@@ -100,7 +100,7 @@ pad_sequences(list(c(4, 2, 7), 5), padding = "post")
 ## layer_bag_of_words
 layer_bag_of_words(rbind(c(1, 2, 1), c(3, 0, 0)), num_tokens = 4)
 
-## keras_input, keras_model, count_params, summary, as_keras_model, layer_dense, layer_embedding
+## keras_input, layer_input, keras_model, count_params, summary, as_keras_model, layer_dense, layer_embedding
 inputs <- keras_input(shape = c(NA), dtype = "int32")
 outputs <- inputs |>
   layer_embedding(1000, 8) |>
@@ -118,6 +118,24 @@ model <- keras_model_sequential(input_shape = 3) |>
 get_layer(model, "given") |> set_weights(list(matrix(1:6, 3))) |> freeze_weights()
 get_weights(model, trainable = FALSE)
 model |> unfreeze_weights(from = 1)
+
+## clone_model
+model <- keras_model_sequential(input_shape = 3) |> layer_dense(1, activation = "sigmoid")
+get_weights(clone_model(model))
+
+## shape
+keras_input(shape(NA, 8))
+
+## word_vectors
+writeLines(c("good 0.5 1", "bad -0.5 1"), path <- tempfile())
+vectors <- layer_text_vectorization(vocabulary = c("bad", "good")) |> word_vectors(path)
+layer_embedding(input_dim = nrow(vectors), output_dim = ncol(vectors), weights = vectors)
+
+## custom_metric
+gap <- custom_metric("gap", function(y_true, y_pred) tf$abs(y_true - y_pred))
+keras_model_sequential(input_shape = 8) |>
+  layer_dense(1, activation = "sigmoid") |>
+  compile(metrics = list("accuracy", gap))
 
 ## op_expand_dims
 op_expand_dims(c("Warm and funny.", "Far too long."), -1)
@@ -145,10 +163,10 @@ keras_input(shape = c(20, 8)) |>
 ## layer_lstm, layer_gru, layer_simple_rnn
 keras_input(shape = c(20, 8)) |> NAME(units = 16)
 
-## layer_bidirectional
+## *bidirectional
 keras_input(shape = c(20, 8)) |> layer_bidirectional(layer_lstm(units = 16))
 
-## layer_time_distributed
+## *time_distributed
 keras_input(shape = c(20, 8)) |> layer_time_distributed(layer_dense(units = 4))
 
 ## layer_max_pooling_1d, layer_average_pooling_1d

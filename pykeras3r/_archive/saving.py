@@ -10,12 +10,14 @@ from pykeras3r._archive.manifest import write_manifest
 from pykeras3r._core.checks import invalid
 from pykeras3r._core.errors import ExistingFileError
 from pykeras3r._core.saving import replacing
+from pykeras3r._core.spare_arguments import with_spare
 from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import verb
 
 
 @verb(MODEL)
+@with_spare("zipped")
 def save_model(model: TextModel, filepath: str | os.PathLike[str], overwrite: bool = True) -> TextModel:
     """Save a whole model, from its cleaning steps to its class names, in one file for Python and R.
 

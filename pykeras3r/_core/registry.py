@@ -28,6 +28,7 @@ PREDICTORS = {
     "keras": "_keras.predictor:KerasPredictor",
     "cascade": "_pretrained.cascade:CascadePredictor",
 }
+IN_GRAPH = {"vectorizer": "_export.in_graph:vectorize"}  # in TensorFlow's ops
 PICKLED = ENCODERS | {
     "model": "_model.text_model:TextModel",
     "history": "_model.history:History",
@@ -42,7 +43,7 @@ PICKLED = ENCODERS | {
 
 
 def find(table: Mapping[str, str], name: str, argument: str = "kind") -> Any:
-    """The class that `table` has under `name`."""
+    """The class or function that `table` has under `name`."""
     return pkgutil.resolve_name(f"pykeras3r.{table[one_of(argument, name, table)]}")
 
 

@@ -14,6 +14,7 @@ from pykeras3r._core.checks import invalid, listing, whole
 from pykeras3r._core.errors import InputError
 from pykeras3r._core.ids import as_rows
 from pykeras3r._core.seeds import next_seed
+from pykeras3r._core.spare_arguments import with_spare
 from pykeras3r._core.texts import is_tf_dataset
 from pykeras3r._data.dataset import Dataset, Facts
 from pykeras3r._data.labels import Labels, class_key, shared_names
@@ -25,6 +26,7 @@ _ALL = sys.maxsize
 
 
 @verb(DATASET)
+@with_spare("num_parallel_calls", "deterministic", "name")
 def dataset_batch(dataset: Dataset, batch_size: int, drop_remainder: bool = False) -> Dataset:
     """Group rows into batches, in place of any that the dataset had.
 
@@ -41,6 +43,7 @@ def dataset_batch(dataset: Dataset, batch_size: int, drop_remainder: bool = Fals
 
 
 @verb(DATASET)
+@with_spare("name")
 def dataset_padded_batch(
     dataset: Dataset,
     batch_size: int,

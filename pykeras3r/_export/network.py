@@ -7,7 +7,7 @@ from typing import Any
 import tensorflow as tf
 
 from pykeras3r._core.texts import Texts
-from pykeras3r._export.tokens import TokenIds
+from pykeras3r._export.tokens import TokenIds, bags
 from pykeras3r._keras.network.graph import walk
 from pykeras3r._keras.predictor import KerasPredictor
 from pykeras3r._model.encoders import TokenEncoder
@@ -50,12 +50,4 @@ class Network(tf.Module):
         vectorizer, bag = self._encoder.vectorizer, self._encoder.bag
         if bag and vectorizer.options.output_sequence_length:
             ids = tf.RaggedTensor.from_tensor(self._padded(ids))
-        size, first = (bag.size, int(bag.drop_padding)) if bag else (vectorizer.size, UNKNOWN_ID)
-        cells = tf.stack([ids.value_rowids(), tf.cast(ids.values, tf.int64)], 1)
-        counts = tf.scatter_nd(cells, tf.ones_like(ids.values, tf.float32), [ids.nrows(), first + size])[
-            :, first:
-        ]
-        if (bag or vectorizer.options).output_mode == "multi_hot":
-            return tf.minimum(counts, 1)
-        weights = vectorizer.idf_weights
-        return counts if weights is None else counts * tf.pad(weights, [[0, size - len(weights)]])
+        return bags(ids, vectorizer, bag)

@@ -14,6 +14,7 @@ from pykeras3r._archive.saving import write_model
 from pykeras3r._core.checks import invalid, listing
 from pykeras3r._core.environment import check_installed
 from pykeras3r._core.errors import ExistingFileError, InputError
+from pykeras3r._core.spare_arguments import with_spare
 from pykeras3r._data.memory import as_dataset
 from pykeras3r._keras.backend import load_keras
 from pykeras3r._keras.subject import MODEL, as_model
@@ -35,6 +36,7 @@ except ValueError as error:
 
 
 @verb(MODEL)
+@with_spare("format", "verbose", "input_signature")
 def export_savedmodel(object: TextModel, export_dir_base: str | os.PathLike[str]) -> TextModel:
     """Write a SavedModel that takes raw texts and runs in TensorFlow Serving, without this package.
 

@@ -9,6 +9,7 @@ from pykeras3r._core.texts import Texts
 from pykeras3r._export.cleaning import clean, flagged
 from pykeras3r._export.unicode import nfc
 from pykeras3r._text.characters import EXTENDER, FLAG_LETTER, JOINER, SOLO, SPACE, character_flags
+from pykeras3r._text.sequences import BagOfWords
 from pykeras3r._text.vectorizer import Vectorizer
 from pykeras3r._text.vocabulary import FIRST_ID, UNKNOWN_ID
 
@@ -33,6 +34,19 @@ class TokenIds(tf.Module):
         if options.ngrams != (1,):
             tokens = tf.strings.ngrams(tokens, list(options.ngrams))
         return tokens.with_values(self.ids.lookup(tokens.values))[:, : options.output_sequence_length]
+
+
+def bags(ids: tf.RaggedTensor, vectorizer: Vectorizer, bag: BagOfWords | None = None) -> tf.Tensor:
+    """The vectorizer's own bags, or those of a layer that counts its ids."""
+    size, first = (bag.size, int(bag.drop_padding)) if bag else (vectorizer.size, UNKNOWN_ID)
+    cells = tf.stack([ids.value_rowids(), tf.cast(ids.values, tf.int64)], 1)
+    counts = tf.scatter_nd(cells, tf.ones_like(ids.values, tf.float32), [ids.nrows(), first + size])[
+        :, first:
+    ]
+    if (bag or vectorizer.options).output_mode == "multi_hot":
+        return tf.minimum(counts, 1)
+    weights = vectorizer.idf_weights
+    return counts if weights is None else counts * tf.pad(weights, [[0, size - len(weights)]])
 
 
 def numbering(keys: Texts | np.ndarray, first: int, default: int) -> tf.lookup.StaticHashTable:

@@ -12,6 +12,7 @@ from pathlib import Path
 from pykeras3r._core.checks import describe, one_of
 from pykeras3r._core.errors import ArgumentError, ArgumentTypeError, InputError
 from pykeras3r._core.origins import Files
+from pykeras3r._core.spare_arguments import with_spare
 from pykeras3r._core.texts import as_texts, native
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.rows import UNNAMED, Rows
@@ -22,6 +23,7 @@ from pykeras3r._io.table import in_groups
 SMALL_FILE_BYTES = 1 << 16
 
 
+@with_spare("buffer_size", "num_parallel_reads", "name", "record_spec", "parallel_records")
 def text_line_dataset(
     filenames: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
     compression_type: str | None = "auto",

@@ -18,6 +18,7 @@ from pykeras3r._keras.network.batches import Batching
 from pykeras3r._keras.network.examples import Examples
 from pykeras3r._keras.network.graph import operations, walk
 from pykeras3r._keras.network.heads import read_head
+from pykeras3r._keras.network.own_metrics import OwnMetrics
 from pykeras3r._keras.network.padding import read_padding
 from pykeras3r._keras.network.runner import Batch, Logs, Mode, Runner, plain_logs
 from pykeras3r._keras.runners import Runners
@@ -51,6 +52,10 @@ class KerasNetwork:
     def head(self) -> Head:
         loss = self.keras_model.loss if self.is_compiled else None
         return read_head(self.layers, self.keras_model.outputs[0].shape[-1], loss)
+
+    def use_own_metrics(self, metrics: OwnMetrics) -> None:
+        self.runners.own_metrics = metrics
+        self.may_jit_compile &= not metrics  # they may use operations that XLA lacks
 
     def follow_freezing(self) -> None:
         """An optimizer's state is for the weights that it started with. Other weights get a new optimizer."""

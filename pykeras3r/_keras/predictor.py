@@ -46,9 +46,8 @@ class KerasPredictor:
         return [LayerSummary(*row) for row in self.network.layer_rows()]
 
     def compile(self, arguments: dict[str, Any]) -> None:
-        from pykeras3r._keras.training.compiling import check_arguments, compile_network
+        from pykeras3r._keras.training.compiling import compile_network
 
-        check_arguments(arguments)
         compile_network(self.network, arguments)
 
     def train(self, model: Model, options: FitOptions) -> Model:
@@ -79,7 +78,9 @@ class KerasPredictor:
         for old, new in zip(source.weights, copy.weights, strict=True):
             if id(old) in kept:
                 new.assign(kept[id(old)])
-        return KerasPredictor(copy), bool(kept)
+        clone = KerasPredictor(copy)
+        clone.network.use_own_metrics(self.network.runners.own_metrics)
+        return clone, bool(kept)
 
     def save(self, members: Members) -> State:
         from pykeras3r._keras.members import write_network

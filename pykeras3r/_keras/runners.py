@@ -10,6 +10,7 @@ import keras
 
 from pykeras3r._keras.backend import check_process
 from pykeras3r._keras.network.metrics import as_meant
+from pykeras3r._keras.network.own_metrics import ARGUMENTS, OwnMetrics
 from pykeras3r._keras.network.runner import Mode, Runner
 from pykeras3r._model.head import Head
 
@@ -21,6 +22,7 @@ class Runners:
 
     def __init__(self, network: keras.Model) -> None:
         self._network = network
+        self.own_metrics: OwnMetrics = {}
         self._kept: dict[Mode, tuple[object, Runner]] = {}
 
     def for_outputs(self) -> Runner:
@@ -32,13 +34,20 @@ class Runners:
 
         def compilation() -> dict[str, Any]:
             arguments = keras.saving.deserialize_keras_object(config)
-            for name in ("metrics", "weighted_metrics"):
+            for name in ARGUMENTS:
                 given = keras.tree.flatten(arguments.get(name) or [])
-                arguments[name] = [as_meant(metric, head, multi_label) for metric in given] or None
+                stock = [as_meant(metric, head, multi_label) for metric in given]
+                arguments[name] = stock + self.own_metrics.get(name, []) or None
             return arguments | {"optimizer": network.optimizer if mode == "train" else None}
 
         # A stock model can be compiled again, or have layers frozen, behind our back.
-        state = config, multi_label, network.optimizer, [*map(id, network.trainable_variables)]
+        state = (
+            config,
+            self.own_metrics,
+            multi_label,
+            network.optimizer,
+            [*map(id, network.trainable_variables)],
+        )
         return self._runner(mode, state, compilation)
 
     def _runner(self, mode: Mode, state: object, compilation: Callable[[], dict[str, Any] | None]) -> Runner:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from pykeras3r._core import limits
+from pykeras3r._core import limits, registry
+from pykeras3r._core.checks import is_instance
 from pykeras3r._core.console import progress
 from pykeras3r._core.encoded import Encoded
 from pykeras3r._core.errors import ArgumentError, InputError
@@ -86,6 +87,8 @@ class Vectorizer(Layer, Pickled):
 
     def compute(self, values: Any, /) -> Any:
         note_use(self)
+        if is_instance(values, "tensorflow", "__internal__.SymbolicTensor"):
+            return registry.find(registry.IN_GRAPH, "vectorizer")(self, values)
         width = self.options.output_sequence_length
         if self.options.gives_ids and width and not self.options.ragged and (count := count_ahead(values)):
             # Each piece goes straight to its place, so new memory is touched while others are being read.

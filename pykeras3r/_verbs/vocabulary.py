@@ -68,7 +68,7 @@ def get_vocabulary(object: Vectorizer, include_special_tokens: bool = True) -> l
     Returns:
         The tokens.
     """
-    vectorizer = _vectorizer_of(object)
+    vectorizer = vectorizer_of(object)
     special = special_tokens(vectorizer) if include_special_tokens else []
     return special + (vectorizer.vocabulary.tokens.to_pylist() if vectorizer.is_adapted else [])
 
@@ -97,7 +97,7 @@ def decode_tokens(
             " ".join(words.get(id, "<unknown>") for id in row.tolist()) for row in as_rows(ids, "ids").rows()
         ]
     else:
-        vectorizer = _vectorizer_of(object)
+        vectorizer = vectorizer_of(object)
         if not vectorizer.options.gives_ids:
             raise invalid("output_mode", '"int" to decode ids', vectorizer.options.output_mode)
         rows = as_ids(ids, "ids", below=vectorizer.size)
@@ -105,7 +105,7 @@ def decode_tokens(
     return texts[0] if one_row else texts
 
 
-def _vectorizer_of(subject: Any) -> Vectorizer:
+def vectorizer_of(subject: Any) -> Vectorizer:
     vectorizer = as_model(subject).vectorizer if MODEL.accepts(subject) else subject
     if not isinstance(vectorizer, Vectorizer):
         fix = (

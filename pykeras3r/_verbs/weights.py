@@ -1,4 +1,4 @@
-"""Reaching a model's layers and weights: reading, setting and freezing them."""
+"""Reaching a model's layers and weights: reading, setting and freezing them, or starting anew."""
 
 from __future__ import annotations
 
@@ -9,7 +9,12 @@ import numpy as np
 
 from pykeras3r._core.checks import Position, counted, describe, invalid, one_of
 from pykeras3r._core.errors import ArgumentError
+from pykeras3r._core.spare_arguments import with_spare
 from pykeras3r._keras.layer_list import PART, Choice, Choices, LayerList, Part, set_throughout, stock_part
+from pykeras3r._keras.subject import MODEL, as_model
+from pykeras3r._model.model import Model
+from pykeras3r._model.recipe import Trainable
+from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import verb
 
 
@@ -113,6 +118,23 @@ def unfreeze_weights(
         `object`. If it has been trained, its optimizer starts anew at the next `fit`.
     """
     return _set_trainable(object, from_, to, which, True)
+
+
+@verb(MODEL)
+@with_spare("input_tensors", "clone_function", "call_function", "recursive")
+def clone_model(model: TextModel) -> TextModel:
+    """Make an untrained network of the same design, with the same vectorizer and compiled alike.
+
+    Args:
+        model: A network.
+
+    Returns:
+        A model with new weights, but for those that are frozen and word vectors that were given.
+    """
+    core = as_model(model).core
+    if not isinstance(core.predictor, Trainable):
+        raise invalid("model", "a network", model, "Make another classifier with text_classifier().")
+    return TextModel(Model(core.inputs, core.predictor.clone()[0]))
 
 
 def _set_trainable(

@@ -56,7 +56,8 @@ def required(function, tmp_path):
 
 
 FAMILIES = ("layer_", "optimizer_", "loss_", "metric_", "regularizer_", "callback_", "learning_rate_")
-TABLE = [name for name in k.__all__ if name.startswith(FAMILIES) and "text" not in name and "bag" not in name]
+NOT_STOCK = ("layer_bag_of_words", "layer_input", "layer_text_vectorization")
+TABLE = [name for name in k.__all__ if name.startswith(FAMILIES) and name not in NOT_STOCK]
 
 
 @pytest.mark.parametrize("name", TABLE)

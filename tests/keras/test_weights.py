@@ -87,3 +87,13 @@ def test_the_vectorizer_is_the_first_layer_and_weights_move_between_models(revie
     assert not (k.layer_dense(1) | k.freeze_weights()).keras_layer.trainable
     with pytest.raises(k.Error, match="no network layers"):
         k.freeze_weights(reviews)
+
+
+def test_a_clone_has_new_weights_but_for_the_frozen(reviews):
+    model = stack() | k.freeze_weights(to="a") | k.compile("adam")
+    clone = k.clone_model(model, recursive=True)
+    kernels = zip(k.get_weights(model)[::2], k.get_weights(clone)[::2], strict=True)
+    assert [np.array_equal(*pair) for pair in kernels] == [True, False, False]
+    assert (learning(clone), type(k.as_keras_model(clone).optimizer).__name__) == ("bc", "Adam")
+    with pytest.raises(k.Error, match="`model` must be a network"):
+        k.clone_model(reviews)

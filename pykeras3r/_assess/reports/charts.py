@@ -12,11 +12,13 @@ import numpy as np
 import pandas as pd
 from rich.cells import cell_len
 
+from pykeras3r._assess.reports.diagram import diagram_marks
 from pykeras3r._assess.reports.report import holds_shares, kind_of, on_diagonal, short_names
 from pykeras3r._assess.reports.statistics import ALL
 from pykeras3r._core.checks import describe, invalid, listing
 from pykeras3r._core.console import printable
 from pykeras3r._core.errors import ArgumentError
+from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._model.history import History
 
 BLUE, ORANGE, GRAY = "#0072B2", "#D55E00", "#DDDDDD"  # told apart with any common color blindness
@@ -31,6 +33,7 @@ class Chart:
     bars: `left`, `right`, `bottom`, `top`, `text`, and the panel's `reach` along x.
     grid: `x`, `y`, `color`, `text`, `ink`.
     donut: `start`, `end`, `color`, `text`.
+    boxes: `x`, `y`, `text`, and a line from `from_x` and `from_y`, with a `bend`.
     """
 
     kind: str
@@ -50,6 +53,10 @@ class Chart:
 def chart_of(value: Any, metrics: str | Sequence[str] | None = None) -> Chart:
     if isinstance(value, Mapping):
         return _donuts(value, metrics)
+    if MODEL.accepts(value) and not isinstance(value, History):
+        if metrics is not None:
+            raise invalid("metrics", "left out for a model", metrics)
+        return _layers(diagram_marks(as_model(value).core))
     frame = value.to_pandas() if isinstance(value, History) else value
     kind = kind_of(frame)
     if kind == "confusion_matrix":
@@ -126,6 +133,12 @@ def _donuts(scores: Mapping[str, Any], metrics: Any) -> Chart:
         )
     ]
     return Chart("donut", pd.DataFrame(arcs), 3.2 * len(names), 3.4, mark_size=22)
+
+
+def _layers(marks: pd.DataFrame) -> Chart:
+    lines = [line for text in marks["text"] for line in text.split("\n")]
+    across, down = np.ptp(marks[["x", "y"]].to_numpy(), 0).tolist()
+    return Chart("boxes", marks, (across + 1) * (_margin(lines, 9) + 0.6) + 0.6, 0.7 * down + 1)
 
 
 def _confusions(matrix: pd.DataFrame) -> Chart:

@@ -15,7 +15,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
-from pykeras3r._assess.reports.charts import Chart
+from pykeras3r._assess.reports.charts import BLUE, Chart
 from pykeras3r._assess.reports.fonts import legible
 
 _RULE = "#EBEBEB"
@@ -42,7 +42,7 @@ def draw(chart: Chart) -> Figure:
     layout = ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.1)
     figure = pyplot.figure(figsize=(chart.width, chart.height), layout=layout, FigureClass=Picture)
     panels = list(chart.marks.groupby("panel", sort=False)) or [("", chart.marks)]
-    draw_panel = {"lines": _lines, "bars": _bars, "grid": _grid, "donut": _donut}[chart.kind]
+    draw_panel = {"lines": _lines, "bars": _bars, "grid": _grid, "donut": _donut, "boxes": _boxes}[chart.kind]
     for axes, (name, marks) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
         axes.set_title(name or chart.title, fontsize=11)
         axes.set(xlabel=chart.x_label, ylabel=chart.y_label, axisbelow=True, frame_on=chart.kind == "grid")
@@ -101,3 +101,14 @@ def _donut(axes: Axes, marks: pd.DataFrame, chart: Chart) -> None:
     shares, colors = marks["end"] - marks["start"], list(marks["color"])
     axes.pie(shares, colors=colors, startangle=90, counterclock=False, wedgeprops={"width": 0.3})
     axes.text(0, 0, "".join(marks["text"]), ha="center", va="center", size=chart.mark_size)
+
+
+def _boxes(axes: Axes, marks: pd.DataFrame, chart: Chart) -> None:
+    for mark in marks.dropna().itertuples():
+        line = {"arrowstyle": "-", "color": BLUE, "connectionstyle": f"arc3,rad={mark.bend}"}
+        axes.annotate("", (mark.x, mark.y), (mark.from_x, mark.from_y), arrowprops=line, zorder=1)
+    frame = {"boxstyle": "round,pad=0.4", "facecolor": "white", "edgecolor": "black"}
+    for mark in marks.drop_duplicates(["x", "y"]).itertuples():
+        axes.text(mark.x, mark.y, mark.text, ha="center", va="center", size=chart.mark_size, bbox=frame)
+    low, high = marks[["x", "y"]].min() - 0.5, marks[["x", "y"]].max() + 0.5
+    axes.set(xlim=(low["x"], high["x"]), ylim=(low["y"], high["y"]), xticks=[], yticks=[])

@@ -10,6 +10,7 @@ import pyarrow as pa
 from pykeras3r._assess.reports.charts import chart_of
 from pykeras3r._assess.reports.plotting import picture_format
 from pykeras3r._assess.reports.report import Report, as_report, kind_of
+from pykeras3r._model.text_model import TextModel
 
 
 def text(table: pa.Table, rows: Sequence[str], details: Mapping[str, Any] | None) -> str | None:
@@ -29,13 +30,14 @@ def chart(
     rows: Sequence[str] | None = None,
     details: Mapping[str, Any] | None = None,
     scores: Mapping[str, Any] | None = None,
+    model: TextModel | None = None,
     metrics: Sequence[str] | None = None,
     path: str | None = None,
 ) -> dict[str, Any]:
-    """The chart of a table, or of the scores of `evaluate`."""
+    """The chart of a table, of a model, or of the scores of `evaluate`."""
     if path is not None:
         picture_format(path)
-    result = chart_of(scores if table is None else _report(table, rows, details), metrics)
+    result = chart_of(model or scores if table is None else _report(table, rows, details), metrics)
     return vars(result) | {"marks": result.marks.reset_index(drop=True)}
 
 

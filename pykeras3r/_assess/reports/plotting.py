@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from pykeras3r._core.checks import Data, invalid, is_instance, listing
 from pykeras3r._core.saving import replacing
-from pykeras3r._model.history import History
+from pykeras3r._keras.subject import MODEL
 from pykeras3r._pipe import Subject, verb
 
 if TYPE_CHECKING:
@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 
 RESULT: Subject[Any] = Subject(
-    "the result of fit(), evaluate(), confusion_matrix(), classification_report() or text_stats()",
-    lambda value: isinstance(value, History | Mapping) or is_instance(value, "pandas", "DataFrame"),
+    "a model, or the result of fit(), evaluate(), text_stats(), confusion_matrix() or another report",
+    lambda value: (
+        MODEL.accepts(value) or isinstance(value, Mapping) or is_instance(value, "pandas", "DataFrame")
+    ),
 )
 
 
@@ -27,11 +29,11 @@ RESULT: Subject[Any] = Subject(
 def plot(
     x: Data, *, metrics: str | Sequence[str] | None = None, path: str | os.PathLike[str] | None = None
 ) -> Figure:
-    """Draw a training history, the result of `evaluate`, or a report.
+    """Draw a model's layers, a training history, the result of `evaluate`, or a report.
 
     Args:
-        x: The result of `fit`, `evaluate`, `confusion_matrix`, `classification_report` or `text_stats`. A
-            report's rows may have been chosen or sorted.
+        x: A model, or the result of `fit`, `evaluate`, `confusion_matrix`, `classification_report` or
+            `text_stats`. A report's rows may have been chosen or sorted.
         metrics: The panels to draw, such as `"loss"` or `"f1"`; of `text_stats`, `"texts"`, `"tokens"` or
             `"unknown"`. By default all, but of `evaluate` the accuracy.
         path: A `.png`, `.svg`, `.pdf` or `.jpg` file to write, at a size that suits the plot.

@@ -9,6 +9,7 @@ import numpy as np
 
 from pykeras3r._core.checks import invalid, whole, whole_or_none
 from pykeras3r._core.ragged import Ragged
+from pykeras3r._core.spare_arguments import with_spare
 from pykeras3r._core.texts import text_chunks
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._io.corpora.imdb import CLASSES, find_imdb
@@ -30,6 +31,7 @@ class Parts(NamedTuple):
     test: Part
 
 
+@with_spare("convert")
 def dataset_imdb(
     path: str = "imdb.npz",
     num_words: int | None = None,

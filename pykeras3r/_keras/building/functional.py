@@ -9,6 +9,7 @@ import numpy as np
 
 from pykeras3r._core.checks import Data, Position, describe, invalid, whole_or_none
 from pykeras3r._core.errors import ArgumentError, ArgumentTypeError, InputError
+from pykeras3r._core.spare_arguments import with_spare
 from pykeras3r._core.texts import native
 from pykeras3r._data.rows import UNNAMED
 from pykeras3r._keras.backend import keras_refusals, load_keras, quiet_masks
@@ -25,6 +26,7 @@ _ARRAY: Subject[Any] = Subject(
 )
 
 
+@with_spare("sparse", "ragged", "batch_shape", "tensor", "optional")
 def keras_input(
     shape: int | Sequence[int | None] | None = None,
     batch_size: int | None = None,

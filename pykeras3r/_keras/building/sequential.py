@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pykeras3r._core.errors import InputError
+from pykeras3r._core.spare_arguments import with_spare
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._keras.building.functional import build_model, keras_input
 from pykeras3r._keras.building.symbols import KerasLayer, Symbol, as_layer
@@ -84,6 +85,15 @@ class SequentialModel(TextModel, Symbolic):
         return self._inputs
 
 
+@with_spare(
+    "input_batch_size",
+    "input_sparse",
+    "input_ragged",
+    "input_batch_shape",
+    "input_tensor",
+    "input_optional",
+    "trainable",
+)
 def keras_model_sequential(
     input_shape: Sequence[int | None] | None = None,
     name: str | None = None,

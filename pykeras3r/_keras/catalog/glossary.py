@@ -95,6 +95,7 @@ GLOSSARY = {
     "lora_alpha": "The scale of the low-rank update.",
     "lora_rank": "The rank of a low-rank update to train in place of the weights.",
     "loss_scale_factor": "What the loss is multiplied by, and the gradients divided by.",
+    "mask_value": "The value that marks padding.",
     "mask_zero": "Whether later layers skip padding. By default they do if all of them can.",
     "max_value": "The largest output.",
     "merge_mode": 'How the two directions are joined: `"concat"`, `"sum"`, `"mul"` or `"ave"`.',

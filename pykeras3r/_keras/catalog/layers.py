@@ -48,6 +48,11 @@ def layer_embedding(
     """Give each token id a learned vector."""
 
 
+@stock_layer("Masking")
+def layer_masking(mask_value: float = 0, *, name: str | None = None, **kwargs: Any) -> Any:
+    """Have later layers skip the positions whose features all have one value. Ids need no such layer."""
+
+
 @stock_layer("Activation")
 def layer_activation(activation: str, *, name: str | None = None, **kwargs: Any) -> Any:
     """Apply an activation function."""

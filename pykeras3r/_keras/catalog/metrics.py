@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
+from pykeras3r._core.checks import invalid
 from pykeras3r._keras.catalog.stock import stock
 
 
@@ -92,3 +94,26 @@ def metric_f1_score(
     *, average: str | None = None, threshold: float | None = None, name: str = "f1_score", **kwargs: Any
 ) -> Any:
     """Measure the harmonic mean of precision and recall."""
+
+
+def custom_metric(name: str, metric_fn: Callable[..., Any]) -> Callable[..., Any]:
+    """Name a metric of your own. `fit` and `evaluate` report its mean, and a model file leaves it out.
+
+    Args:
+        name: Its name in the results.
+        metric_fn: A function of `y_true`, in the form that the loss takes, and `y_pred`. Both are tensors of
+            the backend. It returns a tensor, with a score for each row or one for the batch.
+
+    Returns:
+        A metric for `compile`.
+    """
+    if not isinstance(name, str) or not name:
+        raise invalid("name", 'a name such as "gap"', name)
+    if not callable(metric_fn):
+        raise invalid("metric_fn", "a function of `y_true` and `y_pred`", metric_fn)
+
+    def metric(y_true: Any, y_pred: Any) -> Any:
+        return metric_fn(y_true, y_pred)
+
+    metric.__name__ = name
+    return metric

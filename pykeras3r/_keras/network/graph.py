@@ -72,6 +72,25 @@ def parts(network: keras.Operation) -> list[keras.Operation]:
     return found
 
 
+def connections(network: keras.Model) -> list[tuple[keras.Layer, tuple[int | None, ...], tuple[int, ...]]]:
+    """Each call of a layer, its shape, and the places of what feeds it: the inputs, then these calls."""
+    found: list[tuple[keras.Layer, tuple[int | None, ...], tuple[int, ...]]] = []
+    places = {tensor: [place] for place, tensor in enumerate(network.inputs)}
+
+    def visit(layer: keras.Operation, *args: Any, **kwargs: Any) -> Any:
+        given = keras.tree.flatten([args, [value for name, value in kwargs.items() if "mask" not in name]])
+        sources = sorted({place for x in given if isinstance(x, keras.KerasTensor) for place in places[x]})
+        outputs = _Placeholder(layer).compute_output_spec(*args, **kwargs)
+        if isinstance(layer, keras.Layer):
+            found.append((layer, tuple(keras.tree.flatten(outputs)[0].shape), tuple(sources)))
+            sources = [len(network.inputs) + len(found) - 1]
+        places.update(dict.fromkeys(keras.tree.flatten(outputs), sources))
+        return outputs
+
+    walk(network, visit, network.inputs)
+    return found
+
+
 def any_outputs(value: object) -> list[Any]:
     """`value` for each output that a layer may have; a bidirectional LSTM with its states has five."""
     return [value] * 6

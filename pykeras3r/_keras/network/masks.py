@@ -27,7 +27,8 @@ def with_masks(network: Any, embeddings: Mapping[Any, bool | None]) -> Any:
     inherited = {
         layer: choice for part in network.layers for layer, choice in _still_open.get(part, {}).items()
     }
-    embeddings = inherited | dict(embeddings)
+    masking = {layer: True for layer in network.layers if isinstance(layer, layers.Masking)}
+    embeddings = inherited | dict(embeddings) | masking
     wanted = {layer for layer, mask_zero in embeddings.items() if mask_zero is not False}
     outputs, honoured = _rewire(network, wanted)
     if not honoured:
@@ -46,7 +47,9 @@ def _rewire(network: Any, embeddings: set[Any]) -> tuple[Any, bool]:
     def visit(layer: Any, *args: Any, **kwargs: Any) -> Any:
         nonlocal honoured
         mask = next((masks[x] for x in keras.tree.flatten(args) if x in masks), None)
-        if layer in embeddings:
+        if layer in embeddings and isinstance(layer, layers.Masking):
+            mask = keras.ops.any(keras.ops.not_equal(args[0], layer.mask_value), axis=-1)
+        elif layer in embeddings:
             mask = keras.ops.not_equal(args[0], 0)
         elif mask is not None and (arguments := _mask_arguments(layer, mask)) is not None:
             kwargs = arguments | kwargs

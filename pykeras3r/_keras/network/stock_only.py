@@ -59,16 +59,19 @@ _LARGEST = {"num_classes": limits.CLASSES, "num_thresholds": 100_000}  # these s
 
 def check_savable(value: Any, what: str, example: str) -> None:
     """Refuse, before any training, what a model file could not hold."""
-    try:
-        with filtered("ignore", _LAMBDA_WARNING):
-            part = next(foreign_parts(keras.saving.serialize_keras_object(value)), None)
-    except (TypeError, ValueError, NotImplementedError, OSError):
-        part = type(value).__name__
-    if part:
+    if part := unsavable_part(value):
         raise InputError(
             f"{what} cannot be saved, because a model file holds no code and {part} is not among the stock "
             f"parts of Keras that it takes. Use those, as in `{example}`."
         )
+
+
+def unsavable_part(value: Any) -> str | None:
+    try:
+        with filtered("ignore", _LAMBDA_WARNING):
+            return next(foreign_parts(keras.saving.serialize_keras_object(value)), None)
+    except (TypeError, ValueError, NotImplementedError, OSError):
+        return type(value).__name__
 
 
 def check_compilation(keras_model: Any) -> None:

@@ -11,12 +11,13 @@ from pykeras3r._core.checks import invalid
 from pykeras3r._keras.backend import keras_refusals
 from pykeras3r._keras.keras_network import KerasNetwork
 from pykeras3r._keras.network.heads import loss_facts
+from pykeras3r._keras.network.own_metrics import set_apart
 from pykeras3r._keras.network.stock_only import check_savable
 
 _EXAMPLES = {"optimizer": "adam", "loss": "binary_crossentropy", "metrics": "accuracy"}
 
 
-def check_arguments(arguments: dict[str, Any]) -> None:
+def _check_arguments(arguments: dict[str, Any]) -> None:
     given = [("optimizer", arguments["optimizer"]), ("loss", arguments["loss"])]
     given += [("metrics", m) for name in ("metrics", "weighted_metrics") for m in arguments.get(name) or ()]
     families = {"optimizer": keras.optimizers, "loss": keras.losses, "metrics": keras.metrics}
@@ -32,6 +33,8 @@ def check_arguments(arguments: dict[str, Any]) -> None:
 
 
 def compile_network(network: KerasNetwork, arguments: dict[str, Any]) -> None:
+    arguments, own_metrics = set_apart(arguments)
+    _check_arguments(arguments)
     head, loss = network.head, arguments["loss"]
     if loss is None:
         binary = head.units == 1 or head.activation == "sigmoid"
@@ -42,3 +45,4 @@ def compile_network(network: KerasNetwork, arguments: dict[str, Any]) -> None:
     with keras_refusals("compile()"):
         network.keras_model.compile(**arguments | {"loss": loss})
     network.may_jit_compile = arguments.get("jit_compile") is not False
+    network.use_own_metrics(own_metrics)

@@ -147,3 +147,25 @@ def test_mistakes_are_named(pets):
             k.plot(value, **arguments)
     with pytest.raises(TypeError, match="the result of fit"):
         k.plot(pets[0])
+
+
+def test_a_model_is_drawn_as_boxes_below_their_sources(reviews):
+    def boxes(model):
+        texts = k.plot(model).axes[0].texts
+        lines = [text for text in texts if not text.get_text()]
+        return [(text.get_text().split()[1], text.get_position()) for text in texts[len(lines) :]], len(lines)
+
+    inputs = k.keras_input(dtype="string")
+    words = inputs | k.text_vectorization(vocabulary=["a"]) | k.layer_embedding(3, 2)
+    branches = [words | k.layer_global_average_pooling_1d() for _ in range(2)]
+    assert boxes(k.keras_model(inputs, branches | k.layer_add())) == (
+        [
+            ("tokens", (0, 0)),
+            ("Embedding", (0, -1)),
+            ("GlobalAveragePooling1D", (-0.5, -2)),
+            ("GlobalAveragePooling1D", (0.5, -2)),
+            ("Add", (0, -3)),
+        ],
+        5,
+    )
+    assert boxes(reviews) == ([("ngrams", (0, 0)), ("Dense", (0, -1))], 1)
