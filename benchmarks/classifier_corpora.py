@@ -2,6 +2,7 @@
 
 import csv
 import os
+import random
 from pathlib import Path
 
 import numpy as np
@@ -53,4 +54,36 @@ def goemotions():
     ]
 
 
+def _lines(name, encoding="utf-8"):
+    return _path(name).read_text(encoding).strip("\n").split("\n")
+
+
+def _label_first(pattern):
+    parts = (_lines(pattern.format(part), "latin-1") for part in ("train", "test"))
+    return [_columns(line.split(" ", 1)[::-1] for line in lines) for lines in parts]
+
+
+def emotion():
+    parts = ([_lines(f"emotion/{part}_{kind}.txt") for kind in ("text", "labels")] for part in ("train", "test"))
+    return [(texts, np.array(labels)) for texts, labels in parts]
+
+
+def headlines():
+    pairs = [(title, label) for label, title, _ in _rows("agnews/test.csv")]
+    random.Random(0).shuffle(pairs)
+    return _columns(pairs[:-2000]), _columns(pairs[-2000:])
+
+
+def draw_rows(labels, each, seed):
+    """`each` rows of every class."""
+    rows = np.random.default_rng(seed).permutation(len(labels))
+    return np.concatenate([rows[labels[rows] == name][:each] for name in np.unique(labels)])
+
+
 CORPORA = {"IMDB": imdb, "Banking77": banking77, "waimai": waimai, "SMS": sms, "GoEmotions": goemotions}
+FEW_SHOT = {
+    "TREC": lambda: _label_first("trec/TREC.{}.all"),
+    "SST-2": lambda: _label_first("sst2/stsa.binary.{}"),
+    "Emotion": emotion,
+    "Headlines": headlines,
+}
