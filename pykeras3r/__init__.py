@@ -55,7 +55,7 @@ if TYPE_CHECKING:
     from ._text.vectorization import set_vocabulary as set_vocabulary
     from ._verbs.vocabulary import decode_tokens as decode_tokens
     from ._verbs.word_vectors import word_vectors as word_vectors
-    from ._pretrained.encoder import text_encoder as text_encoder
+    from ._pretrained.loading import text_encoder as text_encoder
     from ._text.sequences import pad_sequences as pad_sequences
     from ._text.sequences import layer_bag_of_words as layer_bag_of_words
 

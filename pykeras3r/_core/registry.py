@@ -21,6 +21,7 @@ ENCODERS = {
     "array": "_model.encoders:ArrayEncoder",
     "ngrams": "_linear.features:NgramFeatures",
     "pretrained": "_pretrained.encoder:TextEncoder",
+    "pretrained_ids": "_pretrained.ids:PretrainedIds",
     "joined": "_pretrained.cascade:JoinedEncoder",
 }
 PREDICTORS = {

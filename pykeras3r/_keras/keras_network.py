@@ -16,7 +16,7 @@ from pykeras3r._data.rows import density
 from pykeras3r._keras.backend import check_process
 from pykeras3r._keras.network.batches import Batching
 from pykeras3r._keras.network.examples import Examples
-from pykeras3r._keras.network.graph import operations, walk
+from pykeras3r._keras.network.graph import id_count, operations, walk
 from pykeras3r._keras.network.heads import read_head
 from pykeras3r._keras.network.own_metrics import OwnMetrics
 from pykeras3r._keras.network.padding import read_padding
@@ -36,8 +36,7 @@ class KerasNetwork:
         self.keras_model = keras_model
         self.layers = operations(keras_model)
         self.input_shape: tuple[int | None, ...] = tuple(keras_model.inputs[0].shape[1:])
-        sizes = [layer.input_dim for layer in self.layers if isinstance(layer, keras.layers.Embedding)]
-        self.id_limit: int | None = min(sizes, default=None)
+        self.id_limit: int | None = min(filter(None, map(id_count, self.layers)), default=None)
         self.padding = read_padding(keras_model)
         self.runners = Runners(keras_model)
         self.may_jit_compile = True  # Keras turns "auto" into False on a CPU, and forgets which it was given

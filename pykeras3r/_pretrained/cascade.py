@@ -62,7 +62,9 @@ class FirstStage:
 class CascadePredictor(LinearPredictor):
     """One Dense layer on both kinds of feature, which is also what stock Keras opens."""
 
-    first: FirstStage
+    def __init__(self, kernel: np.ndarray, bias: np.ndarray, activation: str, first: FirstStage) -> None:
+        super().__init__(kernel, bias, activation)
+        self.first = first
 
     def staged_outputs(self, encoder: JoinedEncoder, column: Texts) -> tuple[np.ndarray, np.ndarray]:
         ngrams, known, _ = encoder.ngrams.encode(column)
@@ -86,14 +88,13 @@ class CascadePredictor(LinearPredictor):
 
     @classmethod
     def load(cls, state: State, members: Members, compile: bool) -> Self:
-        predictor = super().load(state, members, compile)
+        dense = LinearPredictor.load(state, members, compile)
         with damage(ValueError, TypeError, KeyError):
             first = FirstStage(**state["first"])
             slope, bias = (
-                np.asarray(x, np.float32).reshape(predictor.bias.shape) for x in (first.slope, first.bias)
+                np.asarray(x, np.float32).reshape(dense.bias.shape) for x in (first.slope, first.bias)
             )
-            predictor.first = FirstStage(slope, bias, float(first.cut))
-        return predictor
+            return cls(dense.kernel, dense.bias, dense.head.activation, FirstStage(slope, bias, float(first.cut)))
 
 
 def sureness(outputs: np.ndarray, activation: str) -> np.ndarray:

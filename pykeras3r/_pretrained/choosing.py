@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from pykeras3r._core.errors import InputError
 from pykeras3r._core.texts import Texts
-from pykeras3r._model.model import Model
 from pykeras3r._pretrained import hub
-from pykeras3r._pretrained.cascade import JoinedEncoder
-from pykeras3r._pretrained.encoder import ENGLISH, MULTILINGUAL, TextEncoder, load_encoder
+from pykeras3r._pretrained.encoder import TextEncoder
+from pykeras3r._pretrained.loading import ENGLISH, MULTILINGUAL, read_encoder
 
 _MAX_TOKENS = 256
 _SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 500, 1000
@@ -29,30 +29,37 @@ def choose_encoder(
     """A model that is fitted again keeps its encoder, so that its file needs nothing else."""
     if isinstance(given, TextEncoder):
         return _with_inner_block(given)
-    if at_hand and (given or at_hand.name != ENGLISH or _is_english(at_hand.tokenizer, texts)):
-        return at_hand
+    if at_hand and (given or at_hand.name != ENGLISH or _is_english(at_hand.ids.tokenizer, texts)):
+        return _untuned(at_hand, given) if at_hand.settings.is_tuned else at_hand
     if not given:
         tokenizer = hub.locate(ENGLISH, "encoder", hub.TOKENIZER).folder / hub.TOKENIZER
         given = ENGLISH if _is_english(tokenizer.read_bytes(), texts) else MULTILINGUAL
-    source = hub.locate(given, "encoder")
-    quantized = load_encoder(source, None, _MAX_TOKENS, quantize=True)
+    stored = read_encoder(hub.locate(given, "encoder"), max_tokens=_MAX_TOKENS)
+    quantized = stored.rounded(quantize=True)
     if given not in (ENGLISH, MULTILINGUAL):
-        exact = load_encoder(source, None, _MAX_TOKENS, quantize=False)
-        a, b = (v / np.linalg.norm(v, axis=1, keepdims=True) for v in (exact(_PROBES), quantized(_PROBES)))
+        a, b = (v / np.linalg.norm(v, axis=1, keepdims=True) for v in (stored(_PROBES), quantized(_PROBES)))
         if not (a * b).sum(1).mean() >= _FAITHFUL:
-            return _with_inner_block(exact)
+            return _with_inner_block(stored.rounded(quantize=False))
     return _with_inner_block(quantized)
 
 
-def encoder_in(model: Model) -> TextEncoder | None:
-    encoder = model.encoder.pretrained if isinstance(model.encoder, JoinedEncoder) else model.encoder
-    return encoder if isinstance(encoder, TextEncoder) else None
+def _untuned(encoder: TextEncoder, given: str | Path | None) -> TextEncoder:
+    """What it has learned of earlier labels must not reach a new fit, or the folds of cross-validation."""
+    settings = encoder.settings
+    if not (settings.revision or isinstance(given, Path)):
+        raise InputError(
+            f"This model holds its encoder {settings.name!r} only as it was fine-tuned. To learn anew, make "
+            'a `text_classifier("pretrained", encoder=folder)` with the encoder\'s folder.'
+        )
+    source = hub.locate(given if isinstance(given, Path) else f"{settings.name}@{settings.revision}", "encoder")
+    weights = read_encoder(source).rounded(quantize=bool(encoder.weights.scales)).weights
+    return encoder.replace(weights, is_tuned=False)
 
 
 def _with_inner_block(encoder: TextEncoder) -> TextEncoder:
     """The last block has dropped some of what tells classes apart, and an earlier one comes free."""
     depth = encoder.transformer.depth
-    return encoder.with_blocks(sorted({max(5 * depth // 6 - 1, 0), depth - 1}))
+    return encoder.replace(blocks=sorted({max(5 * depth // 6 - 1, 0), depth - 1}))
 
 
 def _is_english(tokenizer: bytes, texts: Texts) -> bool:

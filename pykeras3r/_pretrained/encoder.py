@@ -1,84 +1,46 @@
-"""`text_encoder`: a pretrained transformer that turns each text into a vector."""
+"""The frozen encoder: a pretrained transformer that turns each text into a vector, without Keras."""
 
 from __future__ import annotations
 
-import os
 import threading
 import weakref
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from pykeras3r._core import limits
-from pykeras3r._core.checks import Data, invalid, one_of, whole_or_none
+from pykeras3r._core.checks import Data
 from pykeras3r._core.console import progress
 from pykeras3r._core.encoded import Encoded, Space
 from pykeras3r._core.pickling import Pickled, State
-from pykeras3r._core.refusals import naming
-from pykeras3r._core.texts import Texts, as_texts, is_missing, utf8
-from pykeras3r._core.threads import in_parallel
+from pykeras3r._core.texts import Texts, as_texts, is_missing
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.rows import Rows
 from pykeras3r._pipe import Layer
-from pykeras3r._pretrained import hub
-from pykeras3r._pretrained.checkpoint import POOLINGS, read_checkpoint
-from pykeras3r._pretrained.tokenizing import Windows
-from pykeras3r._pretrained.transformer import Transformer
+from pykeras3r._pretrained.ids import PretrainedIds
 from pykeras3r._pretrained.weights import Weights
 
 if TYPE_CHECKING:
     from pykeras3r._pretrained.runtime import Runtime
-
-ENGLISH = "intfloat/e5-small-v2"
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_TOKENS_AT_ONCE = 256
-_LONGEST_TRIED = 10
 
 
 class Memory(dict[str, tuple[np.ndarray, bool]]):
     """Each text's vector, and whether the encoder knows its tokens."""
 
 
-@dataclass(frozen=True)
-class Settings:
-    name: str
-    revision: str | None
-    licence: str | None
-    pooling: str
-    normalizes: bool
-    prefix: str
-    lowers: bool
-    max_tokens: int | None
-    blocks: Sequence[int] = (-1,)  # whose pooled outputs stand side by side
-
-
 class TextEncoder(Layer, Pickled):
     """Called on texts, it gives their vectors. It is also a layer, and a scikit-learn transformer."""
 
     takes_texts = True
-    piece_bytes = 2**16
+    piece_bytes = PretrainedIds.piece_bytes
 
-    def __init__(
-        self, settings: Settings, transformer: Transformer, weights: Weights, tokenizer: bytes
-    ) -> None:
-        if misfit := transformer.misfit(weights.values):
+    def __init__(self, ids: PretrainedIds, weights: Weights) -> None:
+        if misfit := ids.transformer.misfit(weights.values):
             raise ValueError(misfit)
-        one_of("pooling", settings.pooling, POOLINGS)
-        whole_or_none("max_tokens", settings.max_tokens, 2, limits.SEQUENCE_LENGTH)
-        blocks = {range(transformer.depth)[block] for block in settings.blocks}
-        if not blocks or len(blocks) < len(settings.blocks):
-            raise ValueError(f"the blocks {settings.blocks} are not different ones")
-        self.settings, self.transformer = settings, transformer
-        self.tokenizer, self._weights = tokenizer, weights
-        self.windows = Windows(
-            tokenizer, transformer.window, settings.prefix, settings.lowers, settings.max_tokens
-        )
-        if self.windows.largest_id >= transformer.vocabulary:
-            raise ValueError("its tokenizer has more tokens than it has vectors")
-        self.size = transformer.width * len(settings.blocks)
+        self.ids, self.settings, self.transformer, self.weights = ids, ids.settings, ids.transformer, weights
+        self.size = self.transformer.width * len(self.settings.blocks)
         self.space = Space((self.size,))
         self._runtimes: list[Runtime] = []  # made at the first use
         self._starting = threading.Lock()
@@ -117,14 +79,12 @@ class TextEncoder(Layer, Pickled):
         vars(other).update(vars(self), _memory=weakref.ref(memory))
         return other
 
-    def cuts_any(self, texts: Texts) -> bool:
-        longest = texts.take(np.argsort(np.diff(utf8(texts)[1]))[-_LONGEST_TRIED:])
-        return any(self.windows(text).is_cut for text in longest.to_pylist())
+    def replace(self, weights: Weights | None = None, **settings: Any) -> TextEncoder:
+        ids = PretrainedIds(replace(self.settings, **settings), self.transformer, self.ids.tokenizer)
+        return TextEncoder(ids, weights or self.weights)
 
-    def with_blocks(self, blocks: Sequence[int]) -> TextEncoder:
-        return TextEncoder(
-            replace(self.settings, blocks=blocks), self.transformer, self._weights, self.tokenizer
-        )
+    def rounded(self, quantize: bool) -> TextEncoder:
+        return TextEncoder(self.ids, self.weights.quantized() if quantize else self.weights.halved())
 
     def _vectors(self, texts: list[str]) -> tuple[np.ndarray, list[bool]]:
         """A text of several windows gets their mean, by length."""
@@ -132,52 +92,36 @@ class TextEncoder(Layer, Pickled):
             if not self._runtimes:
                 from pykeras3r._pretrained.runtime import Runtime
 
-                self._runtimes.append(Runtime(self.transformer, self._weights, self.settings.blocks))
-        tokenized = list(map(self.windows, texts))
+                self._runtimes.append(Runtime(self.transformer, self.weights, self.settings.blocks))
+        tokenized = [self.ids.windows(text, self.settings.max_tokens) for text in texts]
+        owners = np.repeat(range(len(texts)), [len(each.windows) for each in tokenized])
+        windows = [ids for each in tokenized for ids in each.windows]
         sums = np.zeros((len(texts), len(self.settings.blocks), self.transformer.width), np.float32)
-        batches = list(self._batches([each.windows for each in tokenized]))
-        results = in_parallel(self._pooled, (ids for _, ids in batches))
-        for (rows, ids), pooled in zip(batches, results, strict=True):
-            np.add.at(sums, rows, pooled * ids.shape[1])
+        for rows, pooled in self._runtimes[0].map(self._pooled, windows):
+            np.add.at(sums, owners[rows], pooled * len(windows[rows[0]]))
         if self.settings.normalizes:
             sums /= np.linalg.norm(sums, axis=2, keepdims=True).clip(1e-12)
         else:
             sums /= np.array([sum(map(len, each.windows)) for each in tokenized], np.float32)[:, None, None]
         return sums.reshape(len(texts), -1), [each.is_known for each in tokenized]
 
-    def _batches(self, texts: list[list[list[int]]]) -> Iterator[tuple[Sequence[int], np.ndarray]]:
-        """Windows of one length, so that none is padded. In 8 bits they would sway each other."""
-        by_length = defaultdict(list)
-        for row, windows in enumerate(texts):
-            for ids in windows:
-                by_length[len(ids)].append((row, ids))
-        for length in sorted(by_length, reverse=True):
-            size = 1 if self._weights.scales else max(_TOKENS_AT_ONCE // length, 1)
-            for start in range(0, len(by_length[length]), size):
-                batch = by_length[length][start : start + size]
-                yield [row for row, _ in batch], np.array([ids for _, ids in batch])
-
-    def _pooled(self, ids: np.ndarray) -> np.ndarray:
-        states = np.stack(self._runtimes[0].hidden_states(ids), 1)
+    def _pooled(self, states: np.ndarray) -> np.ndarray:
         if self.settings.pooling == "cls":
             return states[:, :, 0]
         return states.mean(2) if self.settings.pooling == "mean" else states.max(2)
 
     def state(self) -> State:
-        parts = {"settings": self.settings, "transformer": self.transformer, "weights": self._weights}
-        tokenizer = np.frombuffer(self.tokenizer, np.uint8)
-        return {name: dict(vars(part)) for name, part in parts.items()} | {"tokenizer": tokenizer}
+        return self.ids.state() | {"weights": dict(vars(self.weights))}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        settings, transformer = Settings(**state["settings"]), Transformer(**state["transformer"])
-        return cls(settings, transformer, Weights(**state["weights"]), state["tokenizer"].tobytes())
+        return cls(PretrainedIds.from_state(state), Weights(**state["weights"]))
 
     def __deepcopy__(self, memo: object) -> Self:
         return self  # it never changes
 
     def __repr__(self) -> str:
-        return f"<TextEncoder: {self.name}, vectors of {self.size}>"
+        return f"<TextEncoder: {self.name}{', fine-tuned' * self.settings.is_tuned}, vectors of {self.size}>"
 
     # What scikit-learn asks of a transformer that has nothing to learn.
 
@@ -201,43 +145,3 @@ class TextEncoder(Layer, Pickled):
 
         inputs = InputTags(one_d_array=True, two_d_array=False, string=True)
         return Tags(None, TargetTags(False), TransformerTags([]), requires_fit=False, input_tags=inputs)
-
-
-def text_encoder(
-    name: str | os.PathLike[str] = ENGLISH,
-    *,
-    prefix: str | None = None,
-    max_tokens: int | None = None,
-    quantize: bool = False,
-) -> TextEncoder:
-    """Load a pretrained transformer that turns each text into a vector.
-
-    It runs on the CPU, without Keras. A name is downloaded at its first use, and no text leaves the machine.
-
-    Args:
-        name: A model of the Hugging Face hub, such as `"owner/model"` or `"owner/model@revision"`, or a
-            folder. It must be a BERT, DistilBERT, RoBERTa, XLM-R or MPNet, with weights in safetensors.
-        prefix: What is put before each text. By default, what the model's makers ask for.
-        max_tokens: The most tokens to read of a text, half from its start and half from its end. By default a
-            long text is read whole, a window at a time, and gets the mean of the windows' vectors.
-        quantize: Whether to compute with 8 bits. That is faster and smaller, and moves the vectors a little.
-
-    Returns:
-        An encoder. Call it on texts for a matrix with a row for each, or pipe it into a model as a layer.
-    """
-    if not isinstance(prefix, str | None):
-        raise invalid("prefix", 'a string, such as "query: "', prefix)
-    max_tokens = whole_or_none("max_tokens", max_tokens, 2, limits.SEQUENCE_LENGTH)
-    one_of("quantize", quantize, (False, True))
-    return load_encoder(hub.locate(name, "name"), prefix, max_tokens, quantize)
-
-
-def load_encoder(
-    source: hub.Source, prefix: str | None, max_tokens: int | None, quantize: bool
-) -> TextEncoder:
-    with naming(f"The encoder {source.name!r}"):
-        transformer, weights, tokenizer, own = read_checkpoint(source.folder)
-        own |= {} if prefix is None else {"prefix": prefix}
-        settings = Settings(source.name, source.revision, max_tokens=max_tokens, **own)
-        kept = Weights.quantized(weights) if quantize else Weights.halved(weights)
-        return TextEncoder(settings, transformer, kept, tokenizer)

@@ -2,47 +2,71 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import onnx
 from onnx import helper
 
 from pykeras3r._core.environment import with_defaults
+from pykeras3r._core.threads import in_parallel
 from pykeras3r._pretrained.transformer import DISTANCES, POSITIONS, WORDS, Transformer, distance_buckets
 from pykeras3r._pretrained.weights import Weights
 
 _PRIVATE = {"ORT_DISABLE_TELEMETRY": "1"}  # it would otherwise report its use to its makers
-_FUSED = "com.microsoft"
+_FUSED, _GPU, _CPU = "com.microsoft", "CUDAExecutionProvider", "CPUExecutionProvider"
+_SLOW_FUSIONS = ["SkipLayerNormFusion"]  # its kernel takes several times as long as the two that it replaces
 _EMBEDDED, _ATTENTION_BIAS = "embedded", "attention_bias"
+_TOKENS_AT_ONCE = {_CPU: 256, _GPU: 2**14}
 
 
 class Runtime:
-    """Each call runs on its own thread alone, so callers share the cores."""
+    """Each run has one thread, so texts and callers share the cores."""
 
     def __init__(self, transformer: Transformer, weights: Weights, blocks: Sequence[int]) -> None:
-        self._transformer, self._weights = transformer, weights
-        graph = _Graph(transformer, weights)
-        states = transformer.hidden_states(graph, _EMBEDDED)
-        self._outputs = [states[block] for block in blocks]
         with with_defaults(_PRIVATE):
             import onnxruntime
 
+            device = _GPU if _GPU in onnxruntime.get_available_providers() else _CPU
+            weights = weights.halved() if device == _GPU else weights  # it has no kernel for 8 bits
+            graph = _Graph(transformer, weights)
+            states = transformer.hidden_states(graph, _EMBEDDED)
+            self._outputs = [states[block] for block in blocks]
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = 1
             options.enable_mem_pattern = False  # it would keep a plan for each shape
-            content = graph.serialized(self._outputs)
-            self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(
+                graph.serialized(self._outputs), options, [device], disabled_optimizers=_SLOW_FUSIONS
+            )
+        self._transformer, self._weights = transformer, weights
+        # In 8 bits the texts of a batch are rounded together, and would sway each other.
+        self._tokens_at_once = 1 if weights.scales else _TOKENS_AT_ONCE[device]
 
-    def hidden_states(self, ids: np.ndarray) -> list[np.ndarray]:
-        """Those of each chosen block, for rows of ids without padding."""
+    def map(
+        self, function: Callable[[np.ndarray], np.ndarray], windows: Sequence[Sequence[int] | np.ndarray]
+    ) -> Iterator[tuple[list[int], np.ndarray]]:
+        """Batches of equally long windows, each with `function` of its states by window, block and token."""
+        by_length = defaultdict(list)
+        for row, ids in enumerate(windows):
+            by_length[len(ids)].append(row)
+        batches = [
+            rows[start : start + size]
+            for length, rows in sorted(by_length.items(), reverse=True)
+            for size in [max(self._tokens_at_once // length, 1)]
+            for start in range(0, len(rows), size)
+        ]
+        arrays = (np.array([windows[row] for row in rows]) for rows in batches)
+        return zip(batches, in_parallel(lambda ids: function(self._states(ids)), arrays), strict=True)
+
+    def _states(self, ids: np.ndarray) -> np.ndarray:
         length, read = ids.shape[1], self._weights.floats
         inputs = {_EMBEDDED: read(WORDS, ids) + read(POSITIONS, slice(length))}
         if self._transformer.has_distances:
             inputs[_ATTENTION_BIAS] = (
                 read(DISTANCES, distance_buckets(length)).transpose(2, 0, 1)[None].copy()
             )
-        return self._session.run(self._outputs, inputs)
+        return np.stack(self._session.run(self._outputs, inputs), 1)
 
 
 class _Graph:

@@ -1,4 +1,4 @@
-"""Three linear ways from a text's vector to a score for each class."""
+"""Linear ways from a text's vector to a score for each class."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ import numpy as np
 from scipy.linalg import solve
 from scipy.optimize import minimize
 
-from pykeras3r._model.head import activate, cross_entropy
+from pykeras3r._model.head import Head, activate, cross_entropy
 
 _PENALTY, _STEPS = 0.05, 40  # of the logistic regression
+_MARGIN = 1.5
 
 
 class Scorer(NamedTuple):
@@ -20,8 +21,15 @@ class Scorer(NamedTuple):
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
         return vectors @ self.kernel + self.bias
 
+    def tempered(self, vectors: np.ndarray) -> Scorer:
+        """Tuning sets its own texts far apart, which says nothing of new ones. They get the usual margin."""
+        scores = np.sort(self(vectors), 1)
+        margins = scores[:, -1] - scores[:, -2] if len(self.bias) > 1 else np.abs(scores)
+        factor = _MARGIN * (1 + np.log(max(len(self.bias), 2))) / margins.mean().clip(1e-3)
+        return Scorer(*(part * np.float32(min(factor, 1)) for part in self))
 
-class Examples:
+
+class Vectors:
     """Labelled vectors, centred, and scaled so that each of the encoder's `blocks` counts the same."""
 
     def __init__(
@@ -78,6 +86,13 @@ class Examples:
     def _unscaled(self, kernel: np.ndarray, bias: np.ndarray) -> Scorer:
         kernel = kernel * self._scale[:, None]
         return Scorer(kernel.astype(np.float32), (bias - self._centre @ kernel).astype(np.float32))
+
+
+def class_sizes(sizes: np.ndarray, total: float, head: Head, width: int) -> Scorer:
+    """Each class's log-odds, whatever the vector."""
+    rest = 1 if head.activation == "softmax" else (total - sizes).clip(0) + 0.5
+    odds = np.log((sizes + 0.5) / rest)[-head.units :].astype(np.float32)
+    return Scorer(np.zeros((width, head.units), np.float32), odds)
 
 
 def resemblance(descriptions: np.ndarray, width: int, units: int) -> Scorer:

@@ -22,18 +22,16 @@ class Tokenized(NamedTuple):
 class Windows:
     """Each window has the marks of a text's start and end, and the prefix."""
 
-    def __init__(
-        self, tokenizer: bytes, window: int, prefix: str, lowers: bool, max_tokens: int | None
-    ) -> None:
+    def __init__(self, tokenizer: bytes, window: int, prefix: str, lowers: bool) -> None:
         from tokenizers import Tokenizer
 
         self._tokenizer = Tokenizer.from_buffer(tokenizer)
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        self._prefix, self._lowers, self._most = prefix, lowers, max_tokens
+        self._prefix, self._lowers = prefix, lowers
         self._lead = len(self._tokenizer.encode(prefix.strip())) - 1
-        self._room = window - self._lead - 1
-        if self._lead < 1 or self._room < 1:
+        self.room = window - self._lead - 1
+        if self._lead < 1 or self.room < 1:
             raise ValueError("its tokenizer marks no start and end, or its prefix leaves no room for a text")
         self._unknown = {self._tokenizer.token_to_id(name) for name in ("[UNK]", "<unk>")}
 
@@ -41,9 +39,10 @@ class Windows:
     def largest_id(self) -> int:
         return max(*self._tokenizer.encode("").ids, self._tokenizer.get_vocab_size() - 1)
 
-    def __call__(self, text: str) -> Tokenized:
+    def __call__(self, text: str, most: int | None) -> Tokenized:
+        """Of a longer text, `most` tokens are kept: half from its start and half from its end."""
         text = text.strip().lower() if self._lowers else text.strip()
-        reach = (self._most or np.inf) * _CHARACTERS_A_TOKEN
+        reach = (most or np.inf) * _CHARACTERS_A_TOKEN
         if is_cut := len(text) > reach:
             text = f"{text[: int(reach) // 2]} {text[-int(reach) // 2 :]}"
         elif len(text) > limits.ENCODED_CHARACTERS:
@@ -53,10 +52,10 @@ class Windows:
             )
         ids = self._tokenizer.encode((self._prefix + text).strip()).ids
         lead, body, end = ids[:-1][: self._lead], ids[self._lead : -1], ids[-1:]
-        if self._most and len(body) > self._most:
-            body, is_cut = body[: self._most // 2] + body[self._most // 2 - self._most :], True
+        if most and len(body) > most:
+            body, is_cut = body[: most // 2] + body[most // 2 - most :], True
         # Of like size, since a short last window would be read without its context.
-        count = -(-len(body) // self._room) or 1
+        count = -(-len(body) // self.room) or 1
         ends = [len(body) * index // count for index in range(count + 1)]
         windows = [lead + body[start:stop] + end for start, stop in pairwise(ends)]
         return Tokenized(windows, 2 * sum(map(self._unknown.__contains__, body)) < len(body), is_cut)

@@ -2,38 +2,37 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 
 from pykeras3r._core.console import progress
 from pykeras3r._data.rows import Rows
-from pykeras3r._data.splits import strata_of
+from pykeras3r._keras.backend import load_keras
 from pykeras3r._linear.predictor import LinearPredictor
 from pykeras3r._linear.search import LinearFit
 from pykeras3r._model.head import Head, activate
 from pykeras3r._pretrained.cascade import CascadePredictor, FirstStage, sureness
 from pykeras3r._pretrained.encoder import TextEncoder
-from pykeras3r._pretrained.scorers import Examples, Scorer, resemblance
+from pykeras3r._pretrained.examples import Examples, draw_sample
+from pykeras3r._pretrained.scorers import Scorer, Vectors, class_sizes, resemblance
 from pykeras3r._pretrained.stacking import Stack, stack, sure_enough
+from pykeras3r._pretrained.tuning import plan
 
 _SHRINKAGES = (1.0, 4.0, 16.0)
 _MANY_HELD_OUT = 200  # with fewer, the first shrinkage stands, and there is no logistic regression
-_MOST_BYTES = 4_000_000  # of training text for the encoder, which takes minutes to read that
-_FOR_TRIALS = 0.4  # its share for the held-out rows, which may all be of one fold
-_BYTES_A_TOKEN, _BYTES_A_TEXT = 4, 30  # the second is for the marks and the prefix
-_EACH_CLASS = 8  # texts that a sample has of every class
 # The weight that each source of scores usually earns.
 _USUAL = {"ngrams": 0.25, "discriminant": 0.6, "logistic": 0.5, "sizes": 0.4, "descriptions": 4.0}
+_USUAL |= {"tuned": 1.0}
 _DESCRIPTIONS_ALONE = 10.0
 
 
 class JoinedFit(NamedTuple):
+    encoder: TextEncoder
     predictor: CascadePredictor
     held: np.ndarray  # the rows that the sources were tried on
     outputs: np.ndarray  # theirs
-    encoded_texts: int
     ngrams_alone: float  # the share of them that the n-grams answer alone
 
 
@@ -42,103 +41,95 @@ def from_descriptions(encoder: TextEncoder, descriptions: list[str], head: Head)
     return LinearPredictor(_DESCRIPTIONS_ALONE * kernel, bias, head.activation)
 
 
-def train_joined(
-    rows: Rows, linear: LinearFit, encoder: TextEncoder, descriptions: list[str], seed: int
-) -> JoinedFit:
-    sample, is_tried = _sample(rows, linear.held, encoder.settings.max_tokens, seed)
-    held, activation = linear.held[is_tried], linear.predictor.head.activation
-    side = _VectorSide(rows, sample, linear, encoder, descriptions, len(held) >= _MANY_HELD_OUT)
-    targets, costs = side.targets[held], side.costs[held]
-    trials = [{"ngrams": linear.logits[is_tried]} | scores for scores in side.held_out_scores(held)]
-    mixes = [stack(scores, _USUAL, targets, costs, activation) for scores in trials]
-    best = min(range(len(mixes)), key=lambda at: mixes[at].loss)
-    predictor = _folded(mixes[best], linear.predictor, side.scorers(without_fold=None)[best])
-
-    first, joined = (
-        activate(x, activation) for x in (trials[best]["ngrams"], mixes[best].logits(trials[best]))
-    )
-    how_sure = sureness(first, activation)
-    cut = sure_enough(first, joined, targets, how_sure)
-    predictor.first = FirstStage(1 / mixes[best].weights["ngrams"], linear.predictor.bias, cut)
-    outputs = np.where((how_sure >= cut)[:, None], first, joined)
-    return JoinedFit(
-        predictor, held, outputs, len(sample), float(np.sum(how_sure >= cut) / max(len(held), 1))
-    )
-
-
-class _VectorSide:
-    """The scorers that read vectors. They learn from the rows of `sample`."""
+class Joining:
+    """One fit. The n-grams have learned from all the rows, and the encoder reads those of `sample`."""
 
     def __init__(
-        self,
-        rows: Rows,
-        sample: np.ndarray,
-        linear: LinearFit,
-        encoder: TextEncoder,
-        descriptions: list[str],
-        has_many: bool,
+        self, rows: Rows, linear: LinearFit, max_tokens: int | None, descriptions: list[str], seed: int
     ) -> None:
-        self._head, self._blocks = linear.predictor.head, len(encoder.settings.blocks)
-        self._sample, self._has_many, units = sample, has_many, self._head.units
-        self.costs = np.ones(len(rows), "f") if rows.weights is None else rows.weights / rows.weights.mean()
-        classes = rows.labels.indicators() > 0
-        self.targets, sizes = classes[:, -units:], self.costs @ classes
-        self._examples = [encoder.compute(rows.x.take(sample)), self.targets[sample], self.costs[sample]]
-        self._folds, self._fixed = linear.folds[sample], {}
-        if descriptions:
-            described = encoder.compute(descriptions)
-            self._fixed["descriptions"] = resemblance(described, encoder.transformer.width, units)
+        self.sample, is_tried = draw_sample(rows.x, rows.labels, linear.held, max_tokens, seed)
+        self._linear, self._head, self._seed = linear.predictor, linear.predictor.head, seed
+        self._held, self._ngrams = self.sample.searchsorted(linear.held[is_tried]), linear.logits[is_tried]
+        costs = np.ones(len(rows), np.float32) if rows.weights is None else rows.weights / rows.weights.mean()
+        every = Examples(rows.x, rows.labels.indicators() > 0, costs, linear.folds)
+        self.examples, self._descriptions = every.take(self.sample), descriptions
+        self._sizes = every.costs @ every.classes
         if descriptions and not rows.labels.multi_label:
-            # Each is an example too. For a class that has no other, it stands for as many as most have.
-            costs = np.where(sizes > 0, 1, np.median(sizes[sizes > 0])).astype(np.float32)
-            added = described, np.eye(len(described), dtype=bool)[:, -units:], costs
-            self._examples = [np.concatenate(pair) for pair in zip(self._examples, added, strict=True)]
-            self._folds, sizes = np.append(self._folds, [-1] * len(described)), sizes + costs
-        rest = 1 if self._head.activation == "softmax" else (self.costs.sum() - sizes).clip(0) + 0.5
-        odds = np.log((sizes + 0.5) / rest)[-units:].astype(np.float32)
-        self._fixed["sizes"] = Scorer(np.zeros((encoder.size, units), np.float32), odds)
+            self.examples = self.examples.with_descriptions(descriptions)
+            self._sizes += self.examples.costs[len(self.sample) :]
+        self._total = every.costs.sum()
 
-    def scorers(self, without_fold: int | None) -> list[dict[str, Scorer]]:
-        """A set for each shrinkage."""
-        vectors, targets, costs = (part[self._folds != without_fold] for part in self._examples)
-        examples = Examples(vectors, targets, costs, self._head.activation, self._blocks)
-        shared = self._fixed | ({"logistic": examples.logistic()} if self._has_many else {})
-        shrinkages = _SHRINKAGES if self._has_many else _SHRINKAGES[:1]
-        return [shared | {"discriminant": scorer} for scorer in examples.discriminants(shrinkages)]
+    def frozen(self, encoder: TextEncoder) -> JoinedFit:
+        return self._joined(encoder, encoder, self.examples.folds)
 
-    def held_out_scores(self, held: np.ndarray) -> list[dict[str, np.ndarray]]:
-        places = self._sample.searchsorted(held)
-        vectors, folds = self._examples[0][places], self._folds[places]
-        found: list[dict[str, np.ndarray]] = [
-            {} for _ in (_SHRINKAGES if self._has_many else _SHRINKAGES[:1])
-        ]
-        with progress("Training", len(np.unique(folds))) as advance:
-            for fold in np.unique(folds).tolist() or [None]:
-                for scores, scorers in zip(found, self.scorers(without_fold=fold), strict=True):
+    def tuned(self, encoder: TextEncoder, backups: Path | None) -> JoinedFit:
+        """A trial tuning never sees the held-out rows, so their scores are those of new texts."""
+        load_keras()
+        from pykeras3r._pretrained.tuning.tuner import tune
+
+        is_unseen = plan.held_out(self.examples.folds, self._held)
+        parts = [np.flatnonzero(~is_unseen)]
+        if is_unseen.any() and len(is_unseen) < plan.ENOUGH_TO_SPARE:
+            parts.append(np.arange(len(is_unseen)))
+        tuned = tune(encoder, self.examples, parts, self._seed, backups)
+        return self._joined(tuned[0], tuned[-1], np.where(is_unseen, 0, -1))
+
+    def _joined(self, trial: TextEncoder, final: TextEncoder, folds: np.ndarray) -> JoinedFit:
+        is_held, activation = folds[self._held] >= 0, self._head.activation
+        held, vectors = self._held[is_held], trial.compute(self.examples.texts)
+        targets, costs = self.examples.classes[held, -self._head.units :], self.examples.costs[held]
+        trials = self._held_out_scores(trial, vectors, folds, held)
+        trials = [{"ngrams": self._ngrams[is_held]} | scores for scores in trials]
+        mixes = [stack(scores, _USUAL, targets, costs, activation) for scores in trials]
+        best = min(range(len(mixes)), key=lambda at: mixes[at].loss)
+
+        first = activate(trials[best]["ngrams"], activation)
+        joined, how_sure = activate(mixes[best].logits(trials[best]), activation), sureness(first, activation)
+        cut = sure_enough(first, joined, targets, how_sure)
+        vectors = vectors if final is trial else final.compute(self.examples.texts)
+        predictor = _folded(mixes[best], self._linear, self._scorers(final, vectors, slice(None))[best], cut)
+        is_alone = how_sure >= cut
+        outputs = np.where(is_alone[:, None], first, joined)
+        return JoinedFit(final, predictor, self.sample[held], outputs, float(is_alone.sum() / max(len(held), 1)))
+
+    def _held_out_scores(
+        self, encoder: TextEncoder, vectors: np.ndarray, folds: np.ndarray, held: np.ndarray
+    ) -> list[dict[str, np.ndarray]]:
+        found: dict[int, dict[str, np.ndarray]] = {}
+        with progress("Training", len(tried := np.unique(folds[held]).tolist())) as advance:
+            for fold in tried or [None]:  # with none, the scores still have their names
+                is_in = folds[held] == fold
+                for choice, scorers in enumerate(self._scorers(encoder, vectors, folds != fold)):
                     for name, scorer in scorers.items():
-                        whole = scores.setdefault(name, np.zeros((len(held), self._head.units), np.float32))
-                        whole[folds == fold] = scorer(vectors[folds == fold])
+                        empty = np.zeros((len(held), self._head.units), np.float32)
+                        found.setdefault(choice, {}).setdefault(name, empty)[is_in] = scorer(vectors[held[is_in]])
                 advance()
-        return found
+        return list(found.values())
+
+    def _scorers(
+        self, encoder: TextEncoder, vectors: np.ndarray, rows: np.ndarray | slice
+    ) -> list[dict[str, Scorer]]:
+        """The sets of scorers to choose among, learned from these rows."""
+        head, (_, classes, costs, _) = self._head, self.examples
+        targets, blocks = classes[rows, -head.units :], len(encoder.settings.blocks)
+        learner = Vectors(vectors[rows], targets, costs[rows], head.activation, blocks)
+        shared = {"sizes": class_sizes(self._sizes, self._total, head, encoder.size)}
+        if self._descriptions:
+            described = encoder.compute(self._descriptions)
+            shared["descriptions"] = resemblance(described, encoder.transformer.width, head.units)
+        if encoder.settings.is_tuned:
+            (scorer,) = learner.discriminants(_SHRINKAGES[:1])
+            return [shared | {"tuned": scorer.tempered(vectors[rows])}]
+        if has_many := len(self._held) >= _MANY_HELD_OUT:
+            shared["logistic"] = learner.logistic()
+        shrinkages = _SHRINKAGES if has_many else _SHRINKAGES[:1]
+        return [shared | {"discriminant": scorer} for scorer in learner.discriminants(shrinkages)]
 
 
-def _folded(mix: Stack, ngrams: LinearPredictor, scorers: dict[str, Scorer]) -> CascadePredictor:
+def _folded(mix: Stack, ngrams: LinearPredictor, scorers: dict[str, Scorer], cut: float) -> CascadePredictor:
     """All the sources are linear, so their mix is one Dense layer."""
     kernel = sum(mix.weights[name] * scorer.kernel for name, scorer in scorers.items())
     biases = {"ngrams": ngrams.bias} | {name: scorer.bias for name, scorer in scorers.items()}
     whole = np.vstack([mix.weights["ngrams"] * ngrams.kernel, kernel])
-    return CascadePredictor(whole, mix.logits(biases), ngrams.head.activation)
-
-
-def _sample(rows: Rows, held: np.ndarray, max_tokens: int | None, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The rows to encode, in order, and which of those `held` are a fair sample to try the sources on."""
-    rng, sizes = np.random.default_rng(seed), pc.binary_length(rows.x).to_numpy()
-    sizes = np.minimum(sizes, _BYTES_A_TOKEN * (max_tokens or sizes.max())) + _BYTES_A_TEXT
-    trials, others = rng.permutation(held), rng.permutation(np.setdiff1d(np.arange(len(rows)), held))
-    first = np.cumsum(sizes[trials]).searchsorted(_FOR_TRIALS * _MOST_BYTES)
-    order = np.concatenate([trials[:first], others, trials[first:]])
-    drawn = order[np.cumsum(sizes[order]) - sizes[order] < _MOST_BYTES]
-    strata = strata_of(rows.labels, len(rows))[order]
-    by_class = np.argsort(strata, kind="stable")
-    ranks = np.arange(len(order)) - strata[by_class].searchsorted(strata[by_class])
-    return np.union1d(drawn, order[by_class[ranks < _EACH_CLASS]]), np.isin(held, drawn)
+    first = FirstStage(1 / mix.weights["ngrams"], ngrams.bias, cut)
+    return CascadePredictor(whole, mix.logits(biases), ngrams.head.activation, first)

@@ -11,7 +11,7 @@ import numpy as np
 
 T = TypeVar("T")
 WORDS, POSITIONS, DISTANCES = "words", "positions", "distances"
-BUCKETS, _FARTHEST = 32, 128  # of MPNet's distances between two tokens
+BUCKETS, FARTHEST = 32, 128  # of MPNet's distances between two tokens
 
 
 class Operations(Protocol[T]):
@@ -40,10 +40,15 @@ class Transformer:
     epsilon: float
     has_distances: bool
 
-    def hidden_states(self, ops: Operations[T], embedded: T) -> list[T]:
-        """The output of each block, given the sum of the tokens' word and position vectors."""
-        states = [ops.normalize(embedded, "embedded")]
-        for block in range(self.depth):
+    def __post_init__(self) -> None:
+        sizes = self.vocabulary, self.window, self.width, self.inner_width, self.depth, self.heads
+        if not all(type(size) is int and size > 0 for size in sizes) or self.width % self.heads:
+            raise ValueError(f"the sizes {sizes} describe no transformer")
+
+    def hidden_states(self, ops: Operations[T], x: T, first: int = 0) -> list[T]:
+        """The output of each block from `first` on. `x` is that of the one below, or the summed embeddings."""
+        states = [x if first else ops.normalize(x, "embedded")]
+        for block in range(first, self.depth):
             x = states[-1]
             attended = ops.dense(ops.attend(ops.dense(x, f"{block}.heads")), f"{block}.attended")
             x = ops.normalize(ops.add(x, attended), f"{block}.first_norm")
@@ -66,9 +71,6 @@ class Transformer:
 
     def misfit(self, weights: Mapping[str, np.ndarray]) -> str | None:
         """What keeps these weights from being its own."""
-        sizes = self.vocabulary, self.window, self.width, self.inner_width, self.depth, self.heads
-        if not all(type(size) is int and size > 0 for size in sizes) or self.width % self.heads:
-            return f"the sizes {sizes} describe no transformer"
         for name, shape in self.shapes():
             if name not in weights or weights[name].shape != shape:
                 return f"the weight {name!r} is missing, or lacks the shape {shape}"
@@ -80,7 +82,7 @@ def distance_buckets(length: int) -> np.ndarray:
     after = np.arange(length) - np.arange(length)[:, None]
     distance, exact = np.abs(after), BUCKETS // 4
     scaled = np.log(np.maximum(distance, 1) / np.float32(exact), dtype=np.float32) / math.log(
-        _FARTHEST / exact
+        FARTHEST / exact
     )
     far = np.minimum(exact + (scaled * exact).astype(int), 2 * exact - 1)
     return np.where(distance < exact, distance, far) + 2 * exact * (after > 0)

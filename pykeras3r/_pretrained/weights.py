@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
@@ -26,25 +25,29 @@ class Weights:
             if not (is_quantized or (scales is None and value.dtype.kind == "f")):
                 raise ValueError(f"the weight {name!r} holds {value.dtype} without its scales")
 
-    @classmethod
-    def halved(cls, weights: Mapping[str, np.ndarray]) -> Self:
+    def halved(self) -> Weights:
         """Rounding at once makes a saved model equal to the one in memory."""
-        return cls({n: w.astype(np.float16) if _is_large(n, w) else w for n, w in weights.items()}, {})
+        large = {n: self.floats(n).astype(np.float16) for n in self.values if self._is_large(n)}
+        return Weights({**self.values, **large}, {})
 
-    @classmethod
-    def quantized(cls, weights: Mapping[str, np.ndarray]) -> Self:
-        values, scales = dict(weights), {}
-        for name, weight in weights.items():
-            if _is_large(name, weight):
-                largest = np.maximum(weight.max(1), -weight.min(1)).clip(1e-12)
-                scales[name] = largest / np.float32(_WORD_LEVELS if name == WORDS else _KERNEL_LEVELS)
-                values[name] = np.rint(levels := weight / scales[name][:, None], levels).astype(np.int8)
-        return cls(values, scales)
+    def quantized(self) -> Weights:
+        values, scales = dict(self.values), dict(self.scales)
+        for name in filter(self._is_large, self.values.keys() - self.scales.keys()):
+            weight = self.floats(name)
+            largest = np.maximum(weight.max(1), -weight.min(1)).clip(1e-12)
+            scales[name] = largest / np.float32(_WORD_LEVELS if name == WORDS else _KERNEL_LEVELS)
+            weight /= scales[name][:, None]
+            values[name] = np.rint(weight, weight).astype(np.int8)
+        return Weights(values, {name: scales[name] for name in values if name in scales})
+
+    def updated(self, values: Mapping[str, np.ndarray]) -> Weights:
+        """The new ones are in half precision: 8 bits would round a small change away."""
+        scales = {name: scale for name, scale in self.scales.items() if name not in values}
+        return Weights({**self.values, **Weights(values, {}).halved().values}, scales)
 
     def floats(self, name: str, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         found = self.values[name][rows].astype(np.float32)
         return found * self.scales[name][rows][..., None].astype(np.float32) if name in self.scales else found
 
-
-def _is_large(name: str, weight: np.ndarray) -> bool:
-    return name == WORDS or (name.endswith(".kernel") and weight.ndim == 2)
+    def _is_large(self, name: str) -> bool:
+        return name == WORDS or (name.endswith(".kernel") and self.values[name].ndim == 2)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 from pykeras3r._core import limits, registry
-from pykeras3r._core.checks import invalid, is_instance, whole_or_none
+from pykeras3r._core.checks import invalid, is_instance, one_of, whole_or_none
 from pykeras3r._data.labels import Name
 from pykeras3r._model.recipe import Pretrained
 from pykeras3r._model.task import Task
@@ -25,6 +25,7 @@ def text_classifier(
     max_features: int | None = None,
     regularization: float | None = None,
     encoder: str | os.PathLike[str] | Layer | None = None,
+    fine_tune: bool | None = None,
     classes: Sequence[Name] | Mapping[Name, str] | None = None,
     verbose: bool = True,
 ) -> TextModel:
@@ -41,6 +42,8 @@ def text_classifier(
             chosen.
         encoder: For `"pretrained"`, a name on the Hugging Face hub, a folder, or a `text_encoder`. By default
             an English or a multilingual one, as the texts are.
+        fine_tune: For `"pretrained"`, whether the encoder learns from the texts too. By default it does where
+            that pays and takes a few minutes at most.
         classes: For `"pretrained"`, the names of the classes, or a description for each name. With these it
             classifies before any `fit`, and they still help with few labels.
         verbose: Whether to say what `classes` alone have given.
@@ -57,6 +60,7 @@ def text_classifier(
         "max_features": whole_or_none("max_features", max_features, 10, limits.VOCABULARY),
         "regularization": regularization and float(regularization),
         "encoder": _encoder(encoder),
+        "fine_tune": None if fine_tune is None else bool(one_of("fine_tune", fine_tune, (False, True))),
         "classes": None if classes is None else _described(classes),
     }
     given = {name: value for name, value in options.items() if value is not None}
@@ -74,7 +78,7 @@ def _encoder(given: object) -> object:
     if isinstance(given, str | os.PathLike):
         return as_folder(given) or os.fspath(given)  # of a folder, a model file keeps only the last part
     if given is not None and not isinstance(given, registry.find(registry.ENCODERS, "pretrained")):
-        raise invalid("encoder", "a hub name, a folder or a text_encoder()", given)
+        raise invalid("encoder", "a hub name, a folder or a text_encoder() that is not trainable", given)
     return given
 
 

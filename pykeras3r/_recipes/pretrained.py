@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from pykeras3r._core.checks import listing
+from pykeras3r._core.checks import is_instance, listing
 from pykeras3r._core.console import warn
+from pykeras3r._core.seeds import steady_seed
 from pykeras3r._core.texts import as_texts
 from pykeras3r._data.labels import Labels, Name
 from pykeras3r._data.rows import UNNAMED
@@ -19,8 +20,10 @@ from pykeras3r._model.model import Model
 from pykeras3r._model.recipe import Fitted, describe_task
 from pykeras3r._model.task import Task
 from pykeras3r._pretrained.cascade import JoinedEncoder
-from pykeras3r._pretrained.choosing import choose_encoder, encoder_in
+from pykeras3r._pretrained.choosing import choose_encoder
 from pykeras3r._pretrained.encoder import Memory, TextEncoder
+from pykeras3r._pretrained.loading import encoder_in
+from pykeras3r._pretrained.tuning import plan
 from pykeras3r._recipes.linear import ENOUGH_TO_CALIBRATE, warn_of_network_options, with_task
 
 _ROUGH = "Too few texts to calibrate: its probabilities are rough."
@@ -31,6 +34,7 @@ class PretrainedRecipe:
     max_features: int | None = None
     encoder: str | Path | TextEncoder | None = None
     classes: list[tuple[Name, str]] | None = None  # each with its description
+    fine_tune: bool | None = None
 
     def start(self) -> Fitted | None:
         if not self.classes:
@@ -64,30 +68,41 @@ class _Prepared:
 
     def fit(self, options: FitOptions) -> Fitted:
         from pykeras3r._linear.search import train_linear
-        from pykeras3r._pretrained.training import train_joined
+        from pykeras3r._pretrained.training import Joining
 
         rows, sketches = options.training_rows()
-        warn_of_network_options(options, "pretrained")
-        classes = self.recipe.classes or []
-        if classes:
+        backups = [c for c in options.callbacks if is_instance(c, "keras", "callbacks.BackupAndRestore")]
+        others = [callback for callback in options.callbacks if callback not in backups]
+        warn_of_network_options(replace(options, callbacks=others), "pretrained")
+        if classes := self.recipe.classes or []:
             rows = replace(rows, y=rows.labels.recode([name for name, _ in classes]))
             if bare := [*compress(rows.labels.names, rows.labels.counts() == 0)]:
                 warn(f"No text has the label {listing(bare)}, so the model will seldom give it. Label a few.")
         self.encoder = self.encoder or choose_encoder(self.recipe.encoder, self.at_hand, rows.x)
         encoder = self.encoder.remembering(self.memory)
-        linear = train_linear(rows, sketches, options.seed, self.recipe.max_features, fewest_held=1)
-        found = train_joined(rows, linear, encoder, [text for _, text in classes], options.seed)
-        inputs = dict.fromkeys(rows.inputs, JoinedEncoder(linear.features, encoder))
+        seed = steady_seed(options.training.shuffle_seed)  # so that the same call can go on after Ctrl-C
+        linear = train_linear(rows, sketches, seed, self.recipe.max_features, fewest_held=1)
+        joining = Joining(rows, linear, encoder.settings.max_tokens, [text for _, text in classes], seed)
+        tunes = self.recipe.fine_tune
+        objection = plan.objection(encoder, joining.examples, rows.labels.multi_label) if tunes is None else None
+        if tunes is False or objection:
+            found = joining.frozen(encoder)
+        else:
+            found = joining.tuned(encoder, next((Path(backup.backup_dir) for backup in backups), None))
+        inputs = dict.fromkeys(rows.inputs, JoinedEncoder(linear.features, found.encoder))
         model = with_task(Model(inputs, found.predictor, trained=True), rows, found.held, found.outputs)
 
-        features, held = linear.features.describe(), len(found.held)
-        chosen = _facts(encoder) | {"features": features, "encoded_texts": found.encoded_texts}
+        features, held, encoded = linear.features.describe(), len(found.held), len(joining.sample)
+        chosen = _facts(found.encoder) | {"features": features, "encoded_texts": encoded}
         chosen |= {"ngrams_alone": found.ngrams_alone, "held_out_texts": held}
         chosen["calibrated"] = held >= ENOUGH_TO_CALIBRATE
-        said = [f"Pretrained classifier for {describe_task(model)}: {encoder.name}, with {features}."]
-        if found.encoded_texts < len(rows):
-            said += [f"The n-grams learned from all texts, and the encoder from {found.encoded_texts:,}."]
-        if options.verbose and encoder.cuts_any(rows.x):
+        name = encoder.name + ", fine-tuned" * found.encoder.settings.is_tuned
+        said = [f"Pretrained classifier for {describe_task(model)}: {name}, with {features}."]
+        if objection:
+            said += [f"It was not fine-tuned, since {objection}; `fine_tune` overrules that."]
+        if encoded < len(rows):
+            said += [f"The n-grams learned from all texts, and the encoder from {encoded:,}."]
+        if options.verbose and encoder.ids.cuts_any(rows.x):
             said += [f"Of a long text the encoder reads {encoder.settings.max_tokens} tokens, at both ends."]
         if found.ngrams_alone:
             said += [f"The n-grams answer about {found.ngrams_alone:.0%} of texts alone."]
@@ -97,4 +112,5 @@ class _Prepared:
 
 def _facts(encoder: TextEncoder) -> dict[str, object]:
     settings = encoder.settings
-    return {"encoder": settings.name, "revision": settings.revision, "licence": settings.licence}
+    source = {"encoder": settings.name, "revision": settings.revision, "licence": settings.licence}
+    return source | {"fine_tuned": settings.is_tuned}

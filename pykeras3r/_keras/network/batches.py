@@ -72,6 +72,8 @@ class Batching:
         budget = _FEATURES_AT_ONCE if self.padding is None else _IDS_AT_ONCE
         if self.padding and self.padding.margin:  # only recurrent layers gain from more rows than this
             budget //= 2
+        if self.padding and self.padding.is_dear:
+            budget //= 32
         start = 0
         while start < len(order):
             size = min(max(budget // self.width(int(lengths[order[start]])), 1), most or _MOST_ROWS)
@@ -85,7 +87,8 @@ class Batching:
         batches = np.split(order, range(size, len(order), size))
         if not (rng and group and self.padding and not self.padding.blocker):
             return batches
-        if np.mean([lengths[rows].max() for rows in batches[:100]]) - lengths.mean() < _WORTH_GROUPING:
+        waste = np.mean([lengths[rows].max() for rows in batches[:100]]) - lengths.mean()
+        if waste < _WORTH_GROUPING and not self.padding.is_dear:
             return batches
         # The rows of a last, short batch stay random, or they would always be the longest.
         full = len(order) // size

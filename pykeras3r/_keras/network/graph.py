@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 import keras
 
 INPUT = object()
+TRANSFORMER = "pykeras3r_transformer"  # how the name of a trainable `text_encoder` starts
 
 
 class Call(NamedTuple):
@@ -31,7 +32,7 @@ _graphs: WeakKeyDictionary[keras.Model, _Graph] = WeakKeyDictionary()
 
 def walk(layer: keras.Operation, visit: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     """Run a network on any kind of value, with `visit(layer, *args, **kwargs)` in place of each call."""
-    if not isinstance(layer, keras.Model):
+    if not isinstance(layer, keras.Model) or is_transformer(layer):
         return visit(layer, *args, **kwargs)
     if kwargs.get("training") is not None:
         visit = functools.partial(_in_mode, kwargs["training"], visit)
@@ -45,6 +46,17 @@ def walk(layer: keras.Operation, visit: Callable[..., Any], *args: Any, **kwargs
         values.update(zip(map(id, keras.tree.flatten(call.outputs)), keras.tree.flatten(found), strict=False))
     outputs = [values[id(output)] for output in graph.outputs]
     return outputs[0] if len(outputs) == 1 else outputs
+
+
+def is_transformer(layer: keras.Operation) -> bool:
+    """It counts as one layer, which goes from ids to a vector and leaves out the padding."""
+    return isinstance(layer, keras.Model) and layer.name.startswith(TRANSFORMER)
+
+
+def id_count(layer: keras.Operation) -> int | None:
+    """How many ids a layer has vectors for, if it takes ids."""
+    embedding = layer.get_layer("words") if is_transformer(layer) else layer
+    return embedding.input_dim if isinstance(embedding, keras.layers.Embedding) else None
 
 
 def calls(network: keras.Operation) -> list[Call]:

@@ -9,7 +9,7 @@ from typing import Any
 import keras
 from keras import layers
 
-from pykeras3r._keras.network.graph import any_outputs, operations, parts, walk
+from pykeras3r._keras.network.graph import any_outputs, id_count, is_transformer, operations, parts, walk
 from pykeras3r._keras.network.masks import ATTENTION, RECURRENT, works_step_by_step
 
 _CONVOLUTIONS = (layers.Conv1D, layers.SeparableConv1D, layers.DepthwiseConv1D)
@@ -27,6 +27,7 @@ class Padding:
     blocker: str | None = None  # the layer that sees all the padding, so that none can be cut
     in_loss: str | None = None  # the layer whose activity is penalized, on the padding too
     in_statistics: str | None = None  # the layer whose batch statistics count the padding
+    is_dear: bool = False  # each position costs a transformer's time and memory
 
     def width(self, longest: int, length: int | None, steps_per_doubling: int) -> int:
         """A width that gives the answer of `length`, from a short ladder: each new shape costs time."""
@@ -55,7 +56,8 @@ class _SeesAllPadding(Exception):
 def read_padding(network: keras.Model) -> Padding | None:
     """None for a network without an embedding."""
     all_layers, counted = operations(network), dict[str, Any]()
-    if not any(isinstance(layer, layers.Embedding) for layer in all_layers):
+    counted["is_dear"] = any(map(is_transformer, all_layers))
+    if not any(map(id_count, all_layers)):
         return None
 
     def visit(layer: keras.Operation, *args: Any, **kwargs: Any) -> list[Any]:
@@ -94,6 +96,8 @@ def _visit(layer: keras.Operation, *args: Any, **kwargs: Any) -> Any:
     if _IDS in values:
         if isinstance(layer, layers.Embedding):
             result = _Steps(masked=layer.mask_zero)
+        elif is_transformer(layer):
+            result = Padding()
         elif _is_not_equal(layer) and args[1:] == (0,):
             result = _MASK
     elif not steps:

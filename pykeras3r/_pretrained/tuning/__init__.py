@@ -1,0 +1,1 @@
+"""A pretrained transformer as Keras layers, and its fine-tuning."""

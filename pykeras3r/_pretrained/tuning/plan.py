@@ -1,0 +1,62 @@
+"""How long an encoder is tuned, and whether that is worth it. Both follow from the data, not from a clock."""
+
+from __future__ import annotations
+
+from importlib.util import find_spec
+
+import numpy as np
+
+from pykeras3r._keras.backend import BACKENDS
+from pykeras3r._pretrained.encoder import TextEncoder
+from pykeras3r._pretrained.examples import Examples
+from pykeras3r._pretrained.transformer import Transformer
+
+BATCH_SIZE = 16
+ENOUGH_TO_SPARE = 1500  # texts, from which the tuning that is tried on held-out ones is also the last
+_EPOCHS, _MORE_STEPS = 3, 20  # few texts need more epochs
+_RATE = 0.23  # for a width of 1 and one block
+_WARMING = 0.1  # the share of steps over which the rate rises
+_MOST_OPERATIONS = 10**13  # two or three minutes on two cores
+_FEWEST_A_CLASS, _FEWEST_TRIED, _ENOUGH_HELD_OUT = 4, 50, 100
+_TEXTS_MEASURED = 200
+
+
+def first_tuned(transformer: Transformer) -> int:
+    """The upper half learns, so the lower half reads each text only once."""
+    return transformer.depth // 2
+
+
+def learning_rates(transformer: Transformer, texts: int) -> np.ndarray:
+    """One for each step."""
+    done = (np.arange(_steps(texts)) + 0.5) / _steps(texts)
+    peak = _RATE / transformer.width / (transformer.depth - first_tuned(transformer))
+    return peak * np.minimum(done / _WARMING, (1 - done) / (1 - _WARMING))
+
+
+def held_out(folds: np.ndarray, tried: np.ndarray) -> np.ndarray:
+    """Which texts a trial tuning leaves out: one fold, or two small ones, or none if they could say little."""
+    if len(tried) < _FEWEST_TRIED:
+        return np.zeros(len(folds), bool)
+    return np.isin(folds, [0] if np.sum(folds[tried] == 0) >= _ENOUGH_HELD_OUT else [0, 1])
+
+
+def objection(encoder: TextEncoder, examples: Examples, multi_label: bool) -> str | None:
+    """Why the default is not to tune."""
+    if encoder.settings.is_tuned:
+        return "it already was"
+    if multi_label:
+        return "a text can have several labels"
+    if np.median(examples.classes.sum(0)) < _FEWEST_A_CLASS:
+        return f"most classes have fewer than {_FEWEST_A_CLASS} texts"
+    transformer, count = encoder.transformer, len(examples.texts)
+    some = examples.texts.take(np.random.default_rng(0).permutation(count)[:_TEXTS_MEASURED])
+    tokens = encoder.ids.rows(some)[0].lengths.mean() * min(BATCH_SIZE, count) * _steps(count)
+    weights = 2 * transformer.width * (2 * transformer.width + transformer.inner_width)
+    operations = 6 * weights * (transformer.depth - first_tuned(transformer)) * tokens
+    if operations * (2 if _FEWEST_TRIED <= count < ENOUGH_TO_SPARE else 1) > _MOST_OPERATIONS:
+        return "that would take long"
+    return None if any(map(find_spec, BACKENDS)) else "no backend of Keras is installed"
+
+
+def _steps(texts: int) -> int:
+    return _MORE_STEPS + _EPOCHS * texts // BATCH_SIZE
