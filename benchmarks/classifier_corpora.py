@@ -64,7 +64,9 @@ def _label_first(pattern):
 
 
 def emotion():
-    parts = ([_lines(f"emotion/{part}_{kind}.txt") for kind in ("text", "labels")] for part in ("train", "test"))
+    parts = (
+        [_lines(f"emotion/{part}_{kind}.txt") for kind in ("text", "labels")] for part in ("train", "test")
+    )
     return [(texts, np.array(labels)) for texts, labels in parts]
 
 

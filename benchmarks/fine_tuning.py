@@ -2,7 +2,7 @@
 
 PYKERAS3R_DATA=FOLDER python benchmarks/fine_tuning.py [SIDE ...]
 
-SetFit takes hours, so each finished run is kept in build/benchmarks/fine_tuning. Delete a file to run it again.
+SetFit takes hours, so each finished run is a file in build/benchmarks/fine_tuning. Delete it to run again.
 """
 
 import json

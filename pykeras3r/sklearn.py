@@ -36,6 +36,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         max_features: The most words and n-grams to keep.
         regularization: For `"linear"`, how strongly weights are held back. By default it is chosen.
         encoder: For `"pretrained"`, a hub name, a folder or a `text_encoder`.
+        fine_tune: For `"pretrained"`, whether the encoder learns too. By default, where that pays.
         classes: For `"pretrained"`, a description for each value of `y`.
         class_weight: A weight for each class, or `"balanced"`.
         epochs: For a network, the most epochs.
@@ -47,7 +48,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     """
 
     _names: list[Name] | None = None  # what `model_` calls the classes
-    encoder: str | os.PathLike[str] | Layer | None = None  # an older pickle lacks these three
+    encoder: str | os.PathLike[str] | Layer | None = None  # an older pickle lacks these, and `_names`
+    fine_tune: bool | None = None
     classes: Mapping[Any, str] | None = None
 
     def __init__(
@@ -57,6 +59,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         max_features: int | None = None,
         regularization: float | None = None,
         encoder: str | os.PathLike[str] | Layer | None = None,
+        fine_tune: bool | None = None,
         classes: Mapping[Any, str] | None = None,
         class_weight: Mapping[Any, float] | str | None = None,
         epochs: int | None = None,
@@ -66,6 +69,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         self.max_features = max_features
         self.regularization = regularization
         self.encoder = encoder
+        self.fine_tune = fine_tune
         self.classes = classes
         self.class_weight = class_weight
         self.epochs = epochs
@@ -83,6 +87,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         model = text_classifier(
             self.recipe,
             encoder=self.encoder,
+            fine_tune=self.fine_tune,
             classes=described,
             verbose=False,
             max_features=self.max_features,

@@ -72,7 +72,7 @@ class KerasPredictor:
             copy = type(source).from_config(source.get_config())
         if self.network.is_compiled:
             copy.compile(**keras.saving.deserialize_keras_object(source.get_compile_config()))
-        frozen = [layer for layer in self.network.layers if not getattr(layer, "trainable", True)]
+        frozen = [layer for layer in self.network.layers if not getattr(layer, "trainable_weights", True)]
         kept = {id(weight): weight.value for layer in frozen for weight in layer.weights}
         kept |= {id(weight): start for weight, start in given_vectors(self.network.layers)}
         for old, new in zip(source.weights, copy.weights, strict=True):

@@ -94,7 +94,9 @@ class CascadePredictor(LinearPredictor):
             slope, bias = (
                 np.asarray(x, np.float32).reshape(dense.bias.shape) for x in (first.slope, first.bias)
             )
-            return cls(dense.kernel, dense.bias, dense.head.activation, FirstStage(slope, bias, float(first.cut)))
+            return cls(
+                dense.kernel, dense.bias, dense.head.activation, FirstStage(slope, bias, float(first.cut))
+            )
 
 
 def sureness(outputs: np.ndarray, activation: str) -> np.ndarray:

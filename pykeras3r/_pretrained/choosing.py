@@ -51,7 +51,9 @@ def _untuned(encoder: TextEncoder, given: str | Path | None) -> TextEncoder:
             f"This model holds its encoder {settings.name!r} only as it was fine-tuned. To learn anew, make "
             'a `text_classifier("pretrained", encoder=folder)` with the encoder\'s folder.'
         )
-    source = hub.locate(given if isinstance(given, Path) else f"{settings.name}@{settings.revision}", "encoder")
+    source = hub.locate(
+        given if isinstance(given, Path) else f"{settings.name}@{settings.revision}", "encoder"
+    )
     weights = read_encoder(source).rounded(quantize=bool(encoder.weights.scales)).weights
     return encoder.replace(weights, is_tuned=False)
 

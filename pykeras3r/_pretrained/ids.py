@@ -84,4 +84,6 @@ class PretrainedIds(Pickled):
         return cls(settings, transformer, state["tokenizer"].tobytes())
 
     def __repr__(self) -> str:
-        return f"<Ids of {self.settings.name}: up to {self.tokens_in_a_window} tokens, from both ends of a text>"
+        return (
+            f"<Ids of {self.settings.name}: up to {self.tokens_in_a_window} tokens, from both ends of a text>"
+        )

@@ -52,7 +52,10 @@ def text_encoder(
     """
     if not isinstance(prefix, str | None):
         raise invalid("prefix", 'a string, such as "query: "', prefix)
-    given = {"prefix": prefix, "max_tokens": whole_or_none("max_tokens", max_tokens, 2, limits.SEQUENCE_LENGTH)}
+    given = {
+        "prefix": prefix,
+        "max_tokens": whole_or_none("max_tokens", max_tokens, 2, limits.SEQUENCE_LENGTH),
+    }
     changes = {setting: value for setting, value in given.items() if value is not None}
     one_of("quantize", quantize, (False, True))
     if one_of("trainable", trainable, (False, True)) and quantize:

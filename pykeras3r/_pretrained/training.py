@@ -90,7 +90,9 @@ class Joining:
         predictor = _folded(mixes[best], self._linear, self._scorers(final, vectors, slice(None))[best], cut)
         is_alone = how_sure >= cut
         outputs = np.where(is_alone[:, None], first, joined)
-        return JoinedFit(final, predictor, self.sample[held], outputs, float(is_alone.sum() / max(len(held), 1)))
+        return JoinedFit(
+            final, predictor, self.sample[held], outputs, float(is_alone.sum() / max(len(held), 1))
+        )
 
     def _held_out_scores(
         self, encoder: TextEncoder, vectors: np.ndarray, folds: np.ndarray, held: np.ndarray
@@ -102,7 +104,9 @@ class Joining:
                 for choice, scorers in enumerate(self._scorers(encoder, vectors, folds != fold)):
                     for name, scorer in scorers.items():
                         empty = np.zeros((len(held), self._head.units), np.float32)
-                        found.setdefault(choice, {}).setdefault(name, empty)[is_in] = scorer(vectors[held[is_in]])
+                        found.setdefault(choice, {}).setdefault(name, empty)[is_in] = scorer(
+                            vectors[held[is_in]]
+                        )
                 advance()
         return list(found.values())
 

@@ -46,7 +46,7 @@ class Transformer:
             raise ValueError(f"the sizes {sizes} describe no transformer")
 
     def hidden_states(self, ops: Operations[T], x: T, first: int = 0) -> list[T]:
-        """The output of each block from `first` on. `x` is that of the one below, or the summed embeddings."""
+        """The outputs of the blocks from `first` on. `x` is the one below's, or the embeddings' sum."""
         states = [x if first else ops.normalize(x, "embedded")]
         for block in range(first, self.depth):
             x = states[-1]

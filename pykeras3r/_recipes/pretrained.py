@@ -84,7 +84,9 @@ class _Prepared:
         linear = train_linear(rows, sketches, seed, self.recipe.max_features, fewest_held=1)
         joining = Joining(rows, linear, encoder.settings.max_tokens, [text for _, text in classes], seed)
         tunes = self.recipe.fine_tune
-        objection = plan.objection(encoder, joining.examples, rows.labels.multi_label) if tunes is None else None
+        objection = (
+            plan.objection(encoder, joining.examples, rows.labels.multi_label) if tunes is None else None
+        )
         if tunes is False or objection:
             found = joining.frozen(encoder)
         else:

@@ -1,8 +1,6 @@
-import json
 import pickle
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,15 +12,7 @@ from sklearn.pipeline import make_pipeline
 
 import pykeras3r as k
 
-TEXTS = ["Where is my card?", "  Thanks! ", "", "Café 好吃 😀", "a long way to the top and back " * 6]
 KINDS = ["bert", "distilbert", "roberta", "xlm-roberta", "mpnet"]
-
-
-@pytest.fixture(scope="module")
-def folder(run_python, tmp_path_factory, smallest):
-    script, folder = Path(__file__).with_name("make_references.py"), tmp_path_factory.mktemp("encoders")
-    run_python(script.read_text("utf-8"), json.dumps(TEXTS), smallest, cwd=folder)
-    return folder
 
 
 def cosines(a, b):
@@ -30,16 +20,16 @@ def cosines(a, b):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_each_architecture_gives_the_vectors_of_sentence_transformers(folder, kind):
+def test_each_architecture_gives_the_vectors_of_sentence_transformers(folder, probes, kind):
     expected = np.load(folder / "vectors.npz")[kind]
-    np.testing.assert_allclose(k.text_encoder(folder / kind)(TEXTS), expected, atol=0.01)
-    assert cosines(k.text_encoder(folder / kind, quantize=True)(TEXTS), expected).min() > 0.98
+    np.testing.assert_allclose(k.text_encoder(folder / kind)(probes), expected, atol=0.01)
+    assert cosines(k.text_encoder(folder / kind, quantize=True)(probes), expected).min() > 0.98
 
 
-def test_a_model_of_the_hub_does_too(folder, smallest, encoder):
+def test_a_model_of_the_hub_does_too(folder, probes, smallest, encoder):
     expected = np.load(folder / "vectors.npz")[smallest.rpartition("/")[2]]
-    assert cosines(k.text_encoder(smallest)(TEXTS), expected).min() > 0.9999
-    assert cosines(encoder(TEXTS), expected).mean() > 0.97
+    assert cosines(k.text_encoder(smallest)(probes), expected).min() > 0.9999
+    assert cosines(encoder(probes), expected).mean() > 0.97
 
 
 @pytest.mark.parametrize("quantize", [False, True])
@@ -73,13 +63,13 @@ def test_the_prefix_is_the_makers_unless_it_is_given(folder):
     np.testing.assert_allclose(own("abc"), plain("sort: abc"), atol=1e-6)
 
 
-def test_it_is_a_layer_and_travels_in_the_file(folder, tmp_path, sample):
+def test_it_is_a_layer_and_travels_in_the_file(folder, probes, tmp_path, sample):
     copy = shutil.copytree(folder / "bert", tmp_path / "private" / "bert")
     model = k.keras_model_sequential() | k.text_encoder(copy) | k.layer_dense(1, "sigmoid") | k.compile()
     k.fit(model, *sample) | k.save_model(path := tmp_path / "a.keras")
     shutil.rmtree(copy)
     for other in (k.load_model(path), pickle.loads(pickle.dumps(model))):
-        np.testing.assert_array_equal(k.predict(other, [*TEXTS, None]), k.predict(model, [*TEXTS, None]))
+        np.testing.assert_array_equal(k.predict(other, [*probes, None]), k.predict(model, [*probes, None]))
     assert b"private" not in path.read_bytes()
 
 

@@ -1,9 +1,9 @@
-"""Word vectors that a user gave an embedding. Training overwrites them, and cross-validation needs them."""
+"""The weights that word vectors or a pretrained encoder came with. Cross-validation needs them again."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,43 +14,53 @@ from pykeras3r._keras.backend import load_keras
 if TYPE_CHECKING:
     import keras
 
-_LOST = np.zeros(0)
-# By layer, since models share layers. None is a random start.
-_starts: WeakKeyDictionary[keras.Layer, np.ndarray | None] = WeakKeyDictionary()
+Start: TypeAlias = list[np.ndarray] | None  # None is a random one
+_LOST: Start = []
+_starts: WeakKeyDictionary[keras.Layer, Start] = WeakKeyDictionary()  # by layer, since models share layers
 
 
-def remember_start(embedding: keras.Layer) -> None:
+def remember_start(layer: keras.Layer) -> None:
     """When it joins a model. What it gets later may have been learned from the very texts to be scored."""
-    _starts.setdefault(embedding, embedding.get_weights()[0].copy() if embedding.built else None)
+    _starts.setdefault(layer, _values(layer) if layer.built else None)
 
 
 def given_vectors(layers: Iterable[keras.Layer]) -> list[tuple[keras.Variable, np.ndarray]]:
-    starts = [(layer.weights[0], _start(layer)) for layer in _learning_embeddings(layers)]
+    starts = [(layer, _start(layer)) for layer in _learning_from_ids(layers)]
     if any(start is _LOST for _, start in starts):
         raise InputError(
-            "This model was trained from given word vectors, which its file no longer holds as they were. "
-            "Build it again with `layer_embedding(weights=)`."
+            "This model was trained from given word vectors or a pretrained encoder, which its file no "
+            "longer holds as they were. Build it again with `layer_embedding(weights=)` or text_encoder()."
         )
-    return [(variable, start) for variable, start in starts if start is not None]
+    return [pair for layer, start in starts for pair in zip(layer.weights, start or (), strict=False)]
 
 
 def describe_starts(layers: Iterable[keras.Layer]) -> list[bool | None]:
-    """For each embedding, whether it still holds the vectors that it was given; None if it was given none."""
-    starts = [(layer, _starts.get(layer)) for layer in _learning_embeddings(layers)]
-    return [None if start is None else np.array_equal(start, one.get_weights()[0]) for one, start in starts]
+    """For each, whether it still holds the weights that it was given; None if it was given none."""
+    return [None if _starts.get(one) is None else not has_learned(one) for one in _learning_from_ids(layers)]
+
+
+def has_learned(layer: keras.Layer) -> bool:
+    start = _starts.get(layer)
+    return start is _LOST or not all(map(np.array_equal, start or (), layer.get_weights()))
 
 
 def restore_starts(layers: Iterable[keras.Layer], described: Sequence[bool | None]) -> None:
-    for layer, is_held in zip(_learning_embeddings(layers), described, strict=False):
-        _starts[layer] = None if is_held is None else layer.get_weights()[0].copy() if is_held else _LOST
+    for layer, is_held in zip(_learning_from_ids(layers), described, strict=False):
+        _starts[layer] = None if is_held is None else _values(layer) if is_held else _LOST
 
 
-def _learning_embeddings(layers: Iterable[keras.Layer]) -> list[keras.Layer]:
-    embeddings = [layer for layer in layers if isinstance(layer, load_keras().layers.Embedding)]
-    return [layer for layer in dict.fromkeys(embeddings) if layer.weights[0].trainable]
+def _learning_from_ids(layers: Iterable[keras.Layer]) -> list[keras.Layer]:
+    from pykeras3r._keras.network.graph import id_count
+
+    return [layer for layer in dict.fromkeys(layers) if id_count(layer) and layer.trainable_weights]
 
 
-def _start(layer: keras.Layer) -> np.ndarray | None:
-    if isinstance(initializer := layer.embeddings_initializer, load_keras().initializers.Constant):
-        return initializer(layer.weights[0].shape, layer.variable_dtype)
+def _values(layer: keras.Layer) -> list[np.ndarray]:
+    return [value.copy() for value in layer.get_weights()]
+
+
+def _start(layer: keras.Layer) -> Start:
+    initializer = getattr(layer, "embeddings_initializer", None)
+    if isinstance(initializer, load_keras().initializers.Constant):
+        return [initializer(layer.weights[0].shape, layer.variable_dtype)]
     return _starts.get(layer)

@@ -10,7 +10,14 @@ from keras import KerasTensor, layers, ops
 
 from pykeras3r._keras.network.graph import TRANSFORMER
 from pykeras3r._pretrained.ids import Settings
-from pykeras3r._pretrained.transformer import DISTANCES, FARTHEST, POSITIONS, WORDS, Transformer, distance_buckets
+from pykeras3r._pretrained.transformer import (
+    DISTANCES,
+    FARTHEST,
+    POSITIONS,
+    WORDS,
+    Transformer,
+    distance_buckets,
+)
 from pykeras3r._pretrained.weights import Weights
 
 _FAR_BELOW = -1e4  # a score that no softmax or maximum takes, and that half precision holds

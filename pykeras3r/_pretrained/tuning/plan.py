@@ -34,7 +34,7 @@ def learning_rates(transformer: Transformer, texts: int) -> np.ndarray:
 
 
 def held_out(folds: np.ndarray, tried: np.ndarray) -> np.ndarray:
-    """Which texts a trial tuning leaves out: one fold, or two small ones, or none if they could say little."""
+    """Which texts a trial tuning leaves out: one fold, two small ones, or none if they could say little."""
     if len(tried) < _FEWEST_TRIED:
         return np.zeros(len(folds), bool)
     return np.isin(folds, [0] if np.sum(folds[tried] == 0) >= _ENOUGH_HELD_OUT else [0, 1])

@@ -54,7 +54,9 @@ class _Tuner:
         self.decisive = [repr(encoder.settings).encode(), *(array.tobytes() for array in arrays)]
 
         states = self._lower_states() if self._first else None
-        self._upper = build_transformer(encoder.transformer, encoder.settings, encoder.weights, self._first, states)
+        self._upper = build_transformer(
+            encoder.transformer, encoder.settings, encoder.weights, self._first, states
+        )
         self._cosines = keras.layers.Dense(
             self._classes.shape[1], use_bias=False, kernel_initializer="zeros", trainable=False
         )
@@ -73,12 +75,14 @@ class _Tuner:
         directions = _directions(self._vectors[rows], self._classes[rows])
         self._cosines.set_weights([_SHARPNESS * directions.T])
         runner = self._network.runners.for_scores("train", self._network.head, False)
-        steps = zip(plan.learning_rates(self._start.transformer, len(rows)), self._batches(rows), strict=False)
+        steps = zip(
+            plan.learning_rates(self._start.transformer, len(rows)), self._batches(rows), strict=False
+        )
         yield (done := int(keras.ops.convert_to_numpy(self._optimizer.iterations)))
         try:
-            for step, (rate, batch) in itertools.islice(enumerate(steps, 1), done, None):
+            for step, (rate, chosen) in itertools.islice(enumerate(steps, 1), done, None):
                 self._optimizer.learning_rate = float(rate)
-                runner.run("train", batch)
+                runner.run("train", self._batch(chosen))
                 if step % _STEPS_A_BACKUP == 0:
                     backup.write(self._values())
                 yield 1
@@ -102,16 +106,20 @@ class _Tuner:
                 advance(len(rows))
         return states
 
-    def _batches(self, rows: np.ndarray) -> Iterator[Batch]:
+    def _batches(self, rows: np.ndarray) -> Iterator[np.ndarray]:
         """Of like lengths, and all of one size, since JAX compiles anew for each."""
         batching, rng = self._network.batching(None), np.random.default_rng(self._seed)
         size, lengths = -(-len(rows) // -(-len(rows) // plan.BATCH_SIZE)), self._ids.lengths[rows]
         while True:
             for places in batching.for_training(lengths, size, rng, group=True):
-                chosen = rows[np.append(places, rng.integers(len(rows), size=size - len(places)))]
-                targets = self._classes[chosen].astype(np.float32)
-                shares = targets / targets.sum(1, keepdims=True)
-                yield batching.array(self._ids[chosen]), shares, self._costs[chosen]
+                yield rows[np.append(places, rng.integers(len(rows), size=size - len(places)))]
+
+    def _batch(self, rows: np.ndarray) -> Batch:
+        ids, targets = (
+            self._network.batching(None).array(self._ids[rows]),
+            self._classes[rows].astype(np.float32),
+        )
+        return ids, targets / targets.sum(1, keepdims=True), self._costs[rows]
 
     def _values(self) -> list[np.ndarray]:
         return [np.array(keras.ops.convert_to_numpy(variable)) for variable in self._variables]
