@@ -7,10 +7,11 @@ import functools
 import sys
 import time
 import warnings
+from functools import partial
 
 import numpy as np
 from classifier import calibration_error, python, timed
-from classifier_corpora import CORPORA
+from classifier_corpora import CORPORA, draw_rows
 from harness import SCRATCH
 from page import markdown
 
@@ -25,14 +26,19 @@ ARCHITECTURES = [
     "FacebookAI/xlm-roberta-base",
     "sentence-transformers/all-mpnet-base-v2",
 ]
-# The corpus, the training texts of each class (None for all), the draws, and whether the peer runs too.
+L12 = "sentence-transformers/all-MiniLM-L12-v2"
+# The corpus, the training texts of each class (None for all), the draws, and the encoder if not the default.
 JOBS = {
-    "Banking77, class names alone": ("Banking77", 0, 1, True),
-    "Banking77, 8 a class": ("Banking77", 8, 5, True),
-    "Banking77": ("Banking77", None, 1, True),
-    "waimai": ("waimai", None, 1, False),
-    "GoEmotions": ("GoEmotions", None, 1, False),
-    "IMDB": ("IMDB", None, 1, False),
+    "Banking77, class names alone": ("Banking77", 0, 1, None),
+    "Banking77, 8 a class": ("Banking77", 8, 5, None),
+    "Banking77": ("Banking77", None, 1, None),
+    "Banking77, class names alone, MiniLM-L12": ("Banking77", 0, 1, L12),
+    "Banking77, 8 a class, MiniLM-L12": ("Banking77", 8, 5, L12),
+    "Banking77, MiniLM-L12": ("Banking77", None, 1, L12),
+    "waimai": ("waimai", None, 1, None),
+    "GoEmotions": ("GoEmotions", None, 1, None),
+    "IMDB, 1,000 reviews": ("IMDB", 500, 1, None),
+    "IMDB": ("IMDB", None, 1, None),
 }
 OUR_START = "import sys, pykeras3r as k; k.classify(k.load_model(sys.argv[1]), 'Where is my new card?')"
 PEER_START = """
@@ -49,75 +55,101 @@ def peer(name):
 
 
 @functools.cache
-def peer_vectors(texts):
-    return timed(lambda: peer(E5).encode(list(texts), prompt="query: "))
+def peer_vectors(encoder, texts):
+    return peer(encoder).encode(list(texts), prompt="query: " * (encoder == E5))
 
 
-def peer_answers(texts, labels, rows, test_texts):
+def peer_score(encoder, names, texts, labels, test):
     """A logistic regression on the frozen encoder, or without labels the nearest name."""
-    from sklearn.linear_model import LogisticRegressionCV
+    from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
+    from sklearn.metrics import f1_score
+    from sklearn.multiclass import OneVsRestClassifier
 
-    (_, vectors), (seconds, tests) = peer_vectors(tuple(texts)), peer_vectors(tuple(test_texts))
-    if not len(rows):
-        names = np.unique(labels)
-        return seconds, names[(tests @ peer_vectors(tuple(np.char.replace(names, "_", " ")))[1].T).argmax(1)]
-    centre, spread = vectors[rows].mean(0), vectors[rows].std(0).mean() * vectors.shape[1] ** 0.5
-    head = LogisticRegressionCV(Cs=[3, 30, 300], cv=2).fit((vectors[rows] - centre) / spread, labels[rows])
-    return seconds, head.predict((tests - centre) / spread)
+    tests = peer_vectors(encoder, tuple(test[0]))
+    if not texts:
+        nearest = (tests @ peer_vectors(encoder, tuple(np.char.replace(names, "_", " "))).T).argmax(1)
+        return 100 * np.mean(names[nearest] == test[1])
+    vectors = peer_vectors(encoder, tuple(texts))
+    centre, spread = vectors.mean(0), vectors.std(0).mean() * vectors.shape[1] ** 0.5
+    vectors, tests = (vectors - centre) / spread, (tests - centre) / spread
+    if labels.ndim == 1:
+        return 100 * LogisticRegressionCV(Cs=[0.3, 3, 30, 300], cv=2).fit(vectors, labels).score(
+            tests, test[1]
+        )
+    head = OneVsRestClassifier(LogisticRegression(C=3)).fit(vectors, labels)
+    chances = head.predict_proba(vectors)
+    cut = max(np.arange(0.1, 0.55, 0.05), key=lambda cut: f1_score(labels, chances > cut, average="micro"))
+    return 100 * f1_score(test[1], head.predict_proba(tests) > cut, average="micro")
 
 
 def score(model, texts, labels):
-    """Accuracy, or micro F1; the calibration error; the seconds."""
+    """Accuracy, or micro F1, and the calibration error."""
     if labels.ndim == 2:
-        seconds, scores = timed(k.evaluate, model, texts, labels)
-        return 100 * scores["f1_micro"], np.nan, seconds
-    seconds, answers = timed(k.classify, model, texts)
+        return 100 * k.evaluate(model, texts, labels)["f1_micro"], np.nan
+    answers = k.classify(model, texts)
     right = np.char.lower(answers["label"].to_numpy(str)) == np.char.lower(labels)
-    return 100 * right.mean(), calibration_error(right, answers["probability"].to_numpy()), seconds
+    return 100 * right.mean(), calibration_error(right, answers["probability"].to_numpy())
 
 
 def accuracy(job):
-    corpus, each, draws, has_peer = JOBS[job]
+    corpus, each, draws, encoder = JOBS[job]
     (texts, labels), test = CORPORA[corpus]()
-    found = []
+    test = (test[0][::25], test[1][::25]) if corpus == "IMDB" and each else test
+    found, names = [], np.unique(labels)
     for draw in range(draws):
         k.set_random_seed(draw)
-        rows = np.arange(len(texts)) if each is None else np.random.default_rng(draw).permutation(len(texts))
-        if each is not None:
-            rows = np.concatenate([rows[labels[rows] == name][:each] for name in np.unique(labels)])
-        data, start = ([texts[row] for row in rows], labels[rows]), time.perf_counter()
-        model = k.text_classifier(
-            "pretrained", classes=None if len(rows) else np.unique(labels), verbose=False
-        )
+        rows = np.arange(len(texts)) if each is None else draw_rows(labels, each, draw)
+        data = [texts[row] for row in rows], labels[rows]
+        options = {"classes": names} if each == 0 else {"fine_tune": False} if each == 8 else {}
+        model, start = k.text_classifier("pretrained", encoder=encoder, verbose=False, **options), time.time()
         model = k.fit(model, *data, verbose=0) if len(rows) else model
-        figures = [time.perf_counter() - start, *score(model, *test)]
-        figures += [score(k.fit(k.text_classifier(), *data, verbose=0), *test)[0] if len(rows) else np.nan]
-        seconds, answers = peer_answers(texts, labels, rows, test[0]) if has_peer else (np.nan, None)
-        found.append([*figures, 100 * np.mean(answers == test[1]) if has_peer else np.nan, seconds])
-    k.save_model(model, SCRATCH / f"{job}.keras")
-    fit, ours, calibration, seconds, linear, peers, peer_seconds = np.mean(found, 0)
-    cells = [
-        f"{ours:.1f}",
-        f"{linear:.1f}",
-        f"{peers:.1f}",
-        f"{calibration:.3f}",
-        f"{fit:.0f}",
-        f"{seconds:.1f}",
-    ]
-    print(job, cells, peer_seconds, model.details["chosen"], file=sys.stderr)
-    return [job, *(cell.replace("nan", "") for cell in (*cells, f"{peer_seconds:.1f}"))]
+        print(job, f"{time.time() - start:.0f} s", chosen := model.details["chosen"], file=sys.stderr)
+        linear = score(k.fit(k.text_classifier(), *data, verbose=0), *test)[0] if len(rows) else np.nan
+        is_dear = corpus == "IMDB" and not each  # the peer would take hours
+        peers = np.nan if is_dear else peer_score(chosen["encoder"], names, *data, test)
+        found.append([*score(model, *test), linear, peers])
+    ours, calibration, linear, peers = np.mean(found, 0)
+    cells = f"{ours:.1f}", f"{linear:.1f}", f"{peers:.1f}", f"{calibration:.3f}"
+    print(job, cells, np.round(found, 3).tolist(), file=sys.stderr)
+    return [job, *(cell.replace("nan", "") for cell in cells)]
+
+
+def onnx_peer():
+    """MiniLM's published 8-bit ONNX form, in batches of like length as sentence-transformers makes them."""
+    import onnxruntime
+    from huggingface_hub import hf_hub_download
+
+    session = onnxruntime.InferenceSession(
+        hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx")
+    )
+
+    def encode(texts):
+        texts = sorted(texts, key=len)
+        for start in range(0, len(texts), 32):
+            inputs = dict(
+                peer(MINILM).tokenizer(texts[start : start + 32], padding=True, return_tensors="np")
+            )
+            (session.run(None, inputs)[0] * inputs["attention_mask"][..., None]).sum(1)
+
+    return encode
+
+
+def race(theirs, ours, texts):
+    """The best of three turns each."""
+    return np.min([[timed(job, texts)[0] for job in (theirs, ours)] for _ in range(3)], 0)
 
 
 def speed():
-    short, long = CORPORA["Banking77"]()[1][0][::2], CORPORA["IMDB"]()[1][0][::200]
-    for kind, texts in (("short texts", short), ("reviews, cut at 256 tokens", long)):
-        peer(MINILM).encode(texts[:8])
-        theirs = timed(peer(MINILM).encode, texts)[0]
-        for quantize in (False, True):
-            encoder = k.text_encoder(MINILM, max_tokens=254, quantize=quantize)
-            encoder(texts[:8])
-            yield f"{len(texts):,} {kind}{', in 8 bits' * quantize}", theirs, timed(encoder, texts)[0]
-    starts = ((PEER_START, E5), (OUR_START, SCRATCH / "Banking77.keras"))
+    (train, (short, _)), long = CORPORA["Banking77"](), CORPORA["IMDB"]()[1][0][::200]
+    encoders = [k.text_encoder(MINILM, max_tokens=254, quantize=quantize) for quantize in (False, True)]
+    for kind, texts in (("short texts", short[::2]), ("reviews, cut at 256 tokens", long)):
+        for encoder, how in zip(encoders, ("", ", in 8 bits"), strict=True):
+            yield f"{len(texts):,} {kind}{how}", *race(peer(MINILM).encode, encoder, texts)
+    model = k.fit(k.text_classifier("pretrained", encoder=MINILM), *train, verbose=0)
+    for name, theirs in (("", peer(MINILM).encode), (", beside ONNX in 8 bits", onnx_peer())):
+        yield f"`classify` of Banking77's test set{name}", *race(theirs, partial(k.classify, model), short)
+    k.save_model(model, path := SCRATCH / "Banking77.keras")
+    starts = ((PEER_START, MINILM), (OUR_START, path))
     yield "a new process answers one text", *(min(timed(python, "-c", *s)[0] for _ in "ab") for s in starts)
 
 
@@ -132,12 +164,12 @@ def agreement():
 def main(jobs):
     SCRATCH.mkdir(parents=True, exist_ok=True)
     warnings.simplefilter("ignore")
-    header = ["Training data", "Accuracy, %", "Linear recipe", "Peer", "Calibration error", "Fit, s"]
+    header = ["Training data", "Accuracy, %", "Linear recipe", "Peer", "Calibration error"]
     rows = [accuracy(job) for job in JOBS if job in jobs]
-    print(markdown([*header, "Test set, s", "Peer's test set, s"], rows), end="\n\n")
+    print(markdown(header, rows), end="\n\n")
     if "speed" in jobs:
         rows = [[work, f"{a:.2f} s", f"{b:.2f} s", f"{a / b:.1f}x"] for work, a, b in speed()]
-        print(markdown(["Encoding", "Peer's time", "Our time", "Ratio"], rows), end="\n\n")
+        print(markdown(["Work", "Peer's time", "Our time", "Ratio"], rows), end="\n\n")
     if "agreement" in jobs:
         print(markdown(["Encoder", "Least cosine with the peer's vector"], agreement()))
 

@@ -18,6 +18,7 @@ from pykeras3r._model.epochs import Epochs, format_logs
 from pykeras3r._model.fit_options import FitOptions
 
 DEFAULT_BATCH_SIZE = 32
+_DEAR_IDS = 4096  # in a batch, for which a transformer's gradients take some gigabytes
 
 
 class Training:
@@ -40,7 +41,7 @@ class Training:
             optimizer.build(network.keras_model.trainable_variables)
         self.model, self.callbacks = CallbackModel(self.runner, save), Callbacks(options.callbacks)
         self.batching = network.batching_of(examples, self.runner, "train")
-        self.size = options.batch_size or options.training.batch_size or DEFAULT_BATCH_SIZE
+        self.size = options.batch_size or options.training.batch_size or self._usual_size()
         self.steps_per_pass = -(-len(examples) // self.size)
         self.steps, self.epochs = options.steps_per_epoch or self.steps_per_pass, options.epochs or 1
         history.params = {"epochs": self.epochs, "steps": self.steps, "verbose": options.verbose}
@@ -72,6 +73,11 @@ class Training:
             self.model.optimizer.finalize_variable_values(self.model.trainable_weights)
         tell("on_train_end", logs)
         return self.history
+
+    def _usual_size(self) -> int:
+        is_dear = self.network.padding and self.network.padding.is_dear
+        longest = int(self.examples.lengths.max()) if is_dear else 1
+        return min(DEFAULT_BATCH_SIZE, max(_DEAR_IDS // longest, 1))
 
     def _epoch(self, epoch: int, steps: Generator[tuple[int, Logs]]) -> Logs:
         self.runner.trainer.start_scores()
