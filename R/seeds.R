@@ -13,8 +13,8 @@ follow_seed <- function(name) {
   }
   if (is_random(name)) {
     call_python(bridge()$follow_seed, list(draw_and_remember()))
-  } else if (name %in% c("load_model", "text_encoder")) {
-    # Their dropout needs a seed, which whoever only classifies must not notice.
+  } else if (name == "load_model") {
+    # Its dropout needs a seed, which whoever only classifies must not notice.
     number <- sample.int(.Machine$integer.max, 1)
     list2env(list(.Random.seed = state), globalenv())
     call_python(bridge()$follow_seed, list(number))

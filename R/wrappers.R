@@ -747,7 +747,7 @@ tensor_slices_dataset <- function(tensors) {
 
 text_classifier <- function(
   recipe = "linear", ..., max_features = NULL, regularization = NULL, encoder = NULL,
-  classes = NULL, verbose = TRUE
+  fine_tune = NULL, classes = NULL, verbose = TRUE
 ) {
   forward("text_classifier")
 }
@@ -786,7 +786,8 @@ text_dataset_sample <- function(batch_size = 32) {
 }
 
 text_encoder <- function(
-  name = "intfloat/e5-small-v2", ..., prefix = NULL, max_tokens = NULL, quantize = FALSE
+  name = "intfloat/e5-small-v2", trainable = FALSE, ..., prefix = NULL,
+  max_tokens = NULL, quantize = FALSE
 ) {
   forward("text_encoder")
 }

@@ -10,7 +10,7 @@ Make a classifier that is ready for \code{fit}: binary, multi-class or multi-lab
 \usage{
 text_classifier(
   recipe = "linear", ..., max_features = NULL, regularization = NULL, encoder = NULL,
-  classes = NULL, verbose = TRUE
+  fine_tune = NULL, classes = NULL, verbose = TRUE
 )
 }
 \arguments{
@@ -19,6 +19,7 @@ text_classifier(
 \item{max_features}{The most words and n-grams to keep. By default it follows from the recipe and the number of classes.}
 \item{regularization}{For \code{"linear"}, how strongly weights are held back, such as 1. By default it is chosen.}
 \item{encoder}{For \code{"pretrained"}, a name on the Hugging Face hub, a folder, or a \code{text_encoder}. By default an English or a multilingual one, as the texts are.}
+\item{fine_tune}{For \code{"pretrained"}, whether the encoder learns from the texts too. By default it does where that pays and takes a few minutes at most.}
 \item{classes}{For \code{"pretrained"}, the names of the classes, or a description for each name. With these it classifies before any \code{fit}, and they still help with few labels.}
 \item{verbose}{Whether to say what \code{classes} alone have given.}
 }

@@ -7,18 +7,20 @@ Load a pretrained transformer that turns each text into a vector
 \description{
 Load a pretrained transformer that turns each text into a vector.
 
-It runs on the CPU, without Keras. A name is downloaded at its first use, and no text leaves the machine.
+A name is downloaded at its first use, and no text leaves the machine.
 }
 \usage{
 text_encoder(
-  name = "intfloat/e5-small-v2", ..., prefix = NULL, max_tokens = NULL, quantize = FALSE
+  name = "intfloat/e5-small-v2", trainable = FALSE, ..., prefix = NULL,
+  max_tokens = NULL, quantize = FALSE
 )
 }
 \arguments{
-\item{name}{A model of the Hugging Face hub, such as \code{"owner/model"} or \code{"owner/model@revision"}, or a folder. It must be a BERT, DistilBERT, RoBERTa, XLM-R or MPNet, with weights in safetensors.}
+\item{name}{A model of the Hugging Face hub, such as \code{"owner/model"} or \code{"owner/model@revision"}, or a folder. It must be a BERT, DistilBERT, RoBERTa, XLM-R or MPNet, with weights in safetensors. Or a model that has an encoder, for a copy of that as it is now.}
+\item{trainable}{Whether to make it of Keras layers, which learn with the network that they are piped into. Its word vectors start frozen. Otherwise it runs without Keras, and faster.}
 \item{...}{Not used. The arguments that follow must be named.}
 \item{prefix}{What is put before each text. By default, what the model's makers ask for.}
-\item{max_tokens}{The most tokens to read of a text, half from its start and half from its end. By default a long text is read whole, a window at a time, and gets the mean of the windows' vectors.}
+\item{max_tokens}{The most tokens to read of a text, half from its start and half from its end. By default a long text is read whole, a window at a time, and gets the mean of the windows' vectors. A trainable encoder reads one window at most.}
 \item{quantize}{Whether to compute with 8 bits. That is faster and smaller, and moves the vectors a little.}
 }
 \value{

@@ -34,7 +34,7 @@ def choose_encoder(
     if not given:
         tokenizer = hub.locate(ENGLISH, "encoder", hub.TOKENIZER).folder / hub.TOKENIZER
         given = ENGLISH if _is_english(tokenizer.read_bytes(), texts) else MULTILINGUAL
-    stored = read_encoder(hub.locate(given, "encoder"), max_tokens=_MAX_TOKENS)
+    stored = read_encoder(hub.locate(given, "encoder")).replace(max_tokens=_MAX_TOKENS)
     quantized = stored.rounded(quantize=True)
     if given not in (ENGLISH, MULTILINGUAL):
         a, b = (v / np.linalg.norm(v, axis=1, keepdims=True) for v in (stored(_PROBES), quantized(_PROBES)))

@@ -80,8 +80,9 @@ class TextEncoder(Layer, Pickled):
         return other
 
     def replace(self, weights: Weights | None = None, **settings: Any) -> TextEncoder:
-        ids = PretrainedIds(replace(self.settings, **settings), self.transformer, self.ids.tokenizer)
-        return TextEncoder(ids, weights or self.weights)
+        return TextEncoder(
+            self.ids.with_settings(replace(self.settings, **settings)), weights or self.weights
+        )
 
     def rounded(self, quantize: bool) -> TextEncoder:
         return TextEncoder(self.ids, self.weights.quantized() if quantize else self.weights.halved())

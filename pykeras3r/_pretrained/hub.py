@@ -26,7 +26,7 @@ class Source(NamedTuple):
     revision: str | None
 
 
-def locate(name: str | os.PathLike[str], argument: str, only: str | None = None) -> Source:
+def locate(name: object, argument: str, only: str | None = None) -> Source:
     """A folder, or a model of the Hugging Face hub, as "owner/model" or "owner/model@revision"."""
     if not isinstance(name, str | os.PathLike) or not os.fspath(name):
         raise invalid(argument, "the name of a model on the Hugging Face hub, or a folder", name)

@@ -41,17 +41,24 @@ class PretrainedIds(Pickled):
     takes_texts = True
     piece_bytes = 2**16
 
-    def __init__(self, settings: Settings, transformer: Transformer, tokenizer: bytes) -> None:
+    def __init__(
+        self, settings: Settings, transformer: Transformer, tokenizer: bytes, windows: Windows | None = None
+    ) -> None:
         one_of("pooling", settings.pooling, POOLINGS)
         whole_or_none("max_tokens", settings.max_tokens, 2, limits.SEQUENCE_LENGTH)
         blocks = {range(transformer.depth)[block] for block in settings.blocks}
         if not blocks or len(blocks) < len(settings.blocks):
             raise ValueError(f"the blocks {settings.blocks} are not different ones")
         self.settings, self.transformer, self.tokenizer = settings, transformer, tokenizer
-        self.windows = Windows(tokenizer, transformer.window, settings.prefix, settings.lowers)
+        self.windows = windows or Windows(tokenizer, transformer.window, settings.prefix, settings.lowers)
         if self.windows.largest_id >= transformer.vocabulary:
             raise ValueError("its tokenizer has more tokens than it has vectors")
         self.space = Space((None,), transformer.vocabulary + 1)
+
+    def with_settings(self, settings: Settings) -> PretrainedIds:
+        """A large tokenizer takes a second to read, so it is shared."""
+        windows = self.windows if settings.prefix == self.settings.prefix else None
+        return PretrainedIds(settings, self.transformer, self.tokenizer, windows)
 
     @property
     def tokens_in_a_window(self) -> int:

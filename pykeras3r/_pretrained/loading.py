@@ -52,20 +52,19 @@ def text_encoder(
     """
     if not isinstance(prefix, str | None):
         raise invalid("prefix", 'a string, such as "query: "', prefix)
-    given = {
-        "prefix": prefix,
-        "max_tokens": whole_or_none("max_tokens", max_tokens, 2, limits.SEQUENCE_LENGTH),
-    }
-    changes = {setting: value for setting, value in given.items() if value is not None}
+    max_tokens = whole_or_none("max_tokens", max_tokens, 2, limits.SEQUENCE_LENGTH)
     one_of("quantize", quantize, (False, True))
     if one_of("trainable", trainable, (False, True)) and quantize:
         raise invalid("quantize", "false for a trainable encoder", quantize)
-    if isinstance(name, str | os.PathLike) or not MODEL.accepts(name):
-        encoder = read_encoder(hub.locate(name, "name"), **changes)
+    if not MODEL.accepts(name):
+        encoder = read_encoder(hub.locate(name, "name"))
     elif found := encoder_in(as_model(name).core):
-        encoder = found.replace(blocks=(-1,), **changes)
+        encoder = found.replace(blocks=(-1,))
     else:
         raise ArgumentError("name", "is a model without a pretrained encoder. Give a hub name or a folder.")
+    with naming(f"The encoder {encoder.name!r}"):
+        prefix = encoder.settings.prefix if prefix is None else prefix
+        encoder = encoder.replace(prefix=prefix, max_tokens=max_tokens or encoder.settings.max_tokens)
     if not trainable:
         return encoder.rounded(quantize)
     load_keras()
@@ -74,11 +73,11 @@ def text_encoder(
     return as_trainable(encoder.rounded(False))
 
 
-def read_encoder(source: hub.Source, **changes: object) -> TextEncoder:
+def read_encoder(source: hub.Source) -> TextEncoder:
     """With its weights as they were stored."""
     with naming(f"The encoder {source.name!r}"):
         transformer, weights, tokenizer, own = read_checkpoint(source.folder)
-        settings = Settings(source.name, source.revision, **own | {"max_tokens": None} | changes)
+        settings = Settings(source.name, source.revision, max_tokens=None, **own)
         return TextEncoder(PretrainedIds(settings, transformer, tokenizer), Weights(weights, {}))
 
 

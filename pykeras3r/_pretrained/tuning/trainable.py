@@ -28,4 +28,4 @@ def as_frozen(ids: PretrainedIds, model: Model) -> TextEncoder:
     is_tuned = ids.settings.is_tuned or has_learned(network)
     settings = replace(ids.settings, max_tokens=ids.tokens_in_a_window, is_tuned=is_tuned)
     weights = Weights(dict(read_weights(ids.transformer, network.layers)), {})
-    return TextEncoder(PretrainedIds(settings, ids.transformer, ids.tokenizer), weights)
+    return TextEncoder(ids.with_settings(settings), weights)

@@ -101,7 +101,7 @@ class _Tuner:
         self._ids = Ragged(np.arange(1, len(ids.values) + 1, dtype=np.int32), ids.offsets)
         states = np.zeros((len(ids.values) + 1, transformer.width), np.float16)
         with progress("Encoding", len(ids)) as advance:
-            for rows, found in runtime.map(np.float16, ids.with_values(ids.values - 1).rows()):
+            for rows, found in runtime.map(np.asarray, ids.with_values(ids.values - 1).rows()):
                 states[self._ids[np.array(rows)].values] = found.reshape(-1, transformer.width)
                 advance(len(rows))
         return states
