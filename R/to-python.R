@@ -13,6 +13,8 @@ for_python <- function(x) {
     sparse_for_python(x)
   } else if (is.data.frame(x)) {
     list(kind = "frame", items = unname(lapply(x, for_python)), names = labels_of(names(x)), rows = nrow(x))
+  } else if (inherits(x, "formula")) {
+    list(kind = "formula", tree = syntax_tree(x))
   } else if (inherits(x, "POSIXlt")) {
     for_python(as.POSIXct(x))
   } else if (inherits(x, c("integer64", "numeric_version"))) {
@@ -24,6 +26,10 @@ for_python <- function(x) {
   } else {
     list(kind = "other", class = class(x)[[1]])
   }
+}
+
+syntax_tree <- function(x) {
+  if (is.call(x)) unname(lapply(as.list(x), syntax_tree)) else as.character(x)
 }
 
 vector_for_python <- function(x) {

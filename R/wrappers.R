@@ -83,18 +83,21 @@ callback_terminate_on_nan <- function() {
 }
 
 choose_threshold <- function(
-  model, data, y = NULL, ..., accuracy = 0.95, confidence = 0.99, verbose = TRUE
+  model, data, y = NULL, ..., text = NULL, label = NULL, features = NULL,
+  accuracy = 0.95, confidence = 0.99, verbose = TRUE
 ) {
   forward("choose_threshold")
 }
 
-classification_report <- function(object, x, y = NULL) {
+classification_report <- function(
+  object, x, y = NULL, ..., text = NULL, label = NULL, features = NULL
+) {
   forward("classification_report")
 }
 
 classify <- function(
-  object, x, ..., text = NULL, keep = NULL, encoding = NULL, header = NULL,
-  sheet = NULL, quote = NULL
+  object, x, ..., text = NULL, features = NULL, keep = NULL, top = 1, encoding = NULL,
+  header = NULL, sheet = NULL, quote = NULL
 ) {
   forward("classify")
 }
@@ -113,7 +116,10 @@ compile.pykeras3r_model <- function(
   forward("compile")
 }
 
-confusion_matrix <- function(object, x, y = NULL, ..., normalize = FALSE) {
+confusion_matrix <- function(
+  object, x, y = NULL, ..., text = NULL, label = NULL, features = NULL,
+  normalize = FALSE
+) {
   forward("confusion_matrix")
 }
 
@@ -122,8 +128,9 @@ count_params <- function(object) {
 }
 
 cross_validate <- function(
-  model, x, y = NULL, ..., folds = 5, seed = NULL, epochs = NULL, batch_size = NULL,
-  class_weight = NULL, sample_weight = NULL
+  model, x, y = NULL, ..., text = NULL, label = NULL, features = NULL, folds = 5,
+  seed = NULL, epochs = NULL, batch_size = NULL, class_weight = NULL,
+  sample_weight = NULL
 ) {
   forward("cross_validate")
 }
@@ -196,13 +203,13 @@ decode_tokens <- function(object, ids, ..., index_from = 3) {
 }
 
 evaluate <- function(
-  object, x, y = NULL, ..., batch_size = NULL, verbose = "auto", sample_weight = NULL,
-  steps = NULL
+  object, x, y = NULL, ..., text = NULL, label = NULL, features = NULL,
+  batch_size = NULL, verbose = "auto", sample_weight = NULL, steps = NULL
 ) {
   forward("evaluate")
 }
 
-explain_text <- function(model, x, ..., label = NULL) {
+explain_text <- function(model, x, ..., label = NULL, text = NULL, features = NULL) {
   forward("explain_text")
 }
 
@@ -214,11 +221,11 @@ export_savedmodel <- function(
 }
 
 fit.pykeras3r_model <- function(
-  object, x, y = NULL, ..., batch_size = NULL, epochs = NULL, callbacks = NULL,
-  validation_split = 0, validation_data = NULL, shuffle = TRUE, class_weight = NULL,
-  sample_weight = NULL, initial_epoch = 1, steps_per_epoch = NULL,
-  validation_steps = NULL, validation_batch_size = NULL, validation_freq = 1,
-  verbose = "auto"
+  object, x, y = NULL, ..., text = NULL, label = NULL, features = NULL,
+  batch_size = NULL, epochs = NULL, callbacks = NULL, validation_split = 0,
+  validation_data = NULL, shuffle = TRUE, class_weight = NULL, sample_weight = NULL,
+  initial_epoch = 1, steps_per_epoch = NULL, validation_steps = NULL,
+  validation_batch_size = NULL, validation_freq = 1, verbose = "auto"
 ) {
   forward("fit")
 }
@@ -693,7 +700,10 @@ pad_sequences <- function(
   forward("pad_sequences")
 }
 
-predict.pykeras3r_model <- function(object, x, ..., batch_size = NULL, verbose = "auto") {
+predict.pykeras3r_model <- function(
+  object, x, ..., type = "raw", text = NULL, features = NULL, keep = NULL,
+  batch_size = NULL, verbose = "auto"
+) {
   forward("predict")
 }
 
@@ -753,7 +763,8 @@ text_classifier <- function(
 }
 
 text_dataset <- function(
-  x, y = NULL, ..., text = NULL, label = NULL, label_sep = NULL, batch_size = 32
+  x, y = NULL, ..., text = NULL, label = NULL, features = NULL, label_sep = NULL,
+  batch_size = 32
 ) {
   forward("text_dataset")
 }
@@ -768,8 +779,9 @@ text_dataset_from_directory <- function(
 }
 
 text_dataset_from_file <- function(
-  path, text = NULL, label = NULL, ..., label_sep = NULL, encoding = NULL,
-  header = NULL, sheet = NULL, quote = NULL, batch_size = 32, verbose = TRUE
+  path, text = NULL, label = NULL, ..., features = NULL, label_sep = NULL,
+  encoding = NULL, header = NULL, sheet = NULL, quote = NULL, batch_size = 32,
+  verbose = TRUE
 ) {
   forward("text_dataset_from_file")
 }

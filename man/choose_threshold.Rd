@@ -11,14 +11,18 @@ Find the lowest probability from which a model's labels can be trusted, and stor
 }
 \usage{
 choose_threshold(
-  model, data, y = NULL, ..., accuracy = 0.95, confidence = 0.99, verbose = TRUE
+  model, data, y = NULL, ..., text = NULL, label = NULL, features = NULL,
+  accuracy = 0.95, confidence = 0.99, verbose = TRUE
 )
 }
 \arguments{
 \item{model}{A trained model, which is changed.}
-\item{data}{A Dataset, or texts, that the model was not trained on.}
+\item{data}{A Dataset, texts or a table that the model was not trained on.}
 \item{y}{The labels, unless \code{data} has them.}
 \item{...}{Not used. The arguments that follow must be named.}
+\item{text}{For a table, the name or position of the column of texts, or of several. By default, those that the model learned from, or else the only one that can hold texts.}
+\item{label}{For a table, the column of labels, or several. By default it is inferred.}
+\item{features}{For a table, the columns that stand for the model's features, if they have other names.}
 \item{accuracy}{The share of right labels that is wanted among the texts that are not reviewed.}
 \item{confidence}{How sure it must be that this accuracy holds on new texts of the same kind.}
 \item{verbose}{Whether to print the result.}

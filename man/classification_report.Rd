@@ -8,12 +8,18 @@ Score each class: how many of its answers were right, and how many of its texts 
 Score each class: how many of its answers were right, and how many of its texts were found.
 }
 \usage{
-classification_report(object, x, y = NULL)
+classification_report(
+  object, x, y = NULL, ..., text = NULL, label = NULL, features = NULL
+)
 }
 \arguments{
 \item{object}{A model, which may be multi-label.}
-\item{x}{A Dataset, or texts, or for a model without a vectorizer rows of numbers.}
+\item{x}{A Dataset, texts, a table, or for a model without a vectorizer rows of numbers.}
 \item{y}{The labels, unless \code{x} has them. They are matched to the model's classes by name.}
+\item{...}{Not used. The arguments that follow must be named.}
+\item{text}{For a table, the name or position of the column of texts, or of several. By default, those that the model learned from, or else the only one that can hold texts.}
+\item{label}{For a table, the column of labels, or several. By default it is inferred.}
+\item{features}{For a table, the columns that stand for the model's features, if they have other names.}
 }
 \value{
 A data frame with a row for each class: \code{label}, \code{precision}, \code{recall}, \code{f1}, \code{support} (the texts that have the label) and \code{predicted} (those that were given it). The scores of a class that has neither are missing. With all its rows it prints with its averages. \code{plot} draws it.

@@ -9,16 +9,18 @@ Give each text its class name.
 }
 \usage{
 classify(
-  object, x, ..., text = NULL, keep = NULL, encoding = NULL, header = NULL,
-  sheet = NULL, quote = NULL
+  object, x, ..., text = NULL, features = NULL, keep = NULL, top = 1, encoding = NULL,
+  header = NULL, sheet = NULL, quote = NULL
 )
 }
 \arguments{
 \item{object}{A model.}
 \item{x}{Texts, a Dataset, a data frame, a Spark frame or a table file. A string is a text, unless an argument says how to read a table: then it is the path of a file.}
 \item{...}{Not used. The arguments that follow must be named.}
-\item{text}{The name or position of the column of texts. By default, the one that the model learned from, or else the only one that can hold texts.}
+\item{text}{For a table, the name or position of the column of texts, or of several. By default, those that the model learned from, or else the only one that can hold texts.}
+\item{features}{For a table, the columns that stand for the model's features, if they have other names.}
 \item{keep}{Columns to carry along, such as an id.}
+\item{top}{How many of the likeliest classes to give. 2 adds \code{label_2} and \code{probability_2}, and so on.}
 \item{encoding}{A file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.}
 \item{header}{Whether a row of a file names the columns. By default it is inferred.}
 \item{sheet}{The name of a workbook's sheet. By default, the first that holds a table.}

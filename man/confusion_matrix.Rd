@@ -8,13 +8,19 @@ Count how often each class is taken for each other
 Count how often each class is taken for each other.
 }
 \usage{
-confusion_matrix(object, x, y = NULL, ..., normalize = FALSE)
+confusion_matrix(
+  object, x, y = NULL, ..., text = NULL, label = NULL, features = NULL,
+  normalize = FALSE
+)
 }
 \arguments{
 \item{object}{A model that picks one class for a text.}
-\item{x}{A Dataset, or texts, or for a model without a vectorizer rows of numbers.}
+\item{x}{A Dataset, texts, a table, or for a model without a vectorizer rows of numbers.}
 \item{y}{The labels, unless \code{x} has them. They are matched to the model's classes by name.}
 \item{...}{Not used. The arguments that follow must be named.}
+\item{text}{For a table, the name or position of the column of texts, or of several. By default, those that the model learned from, or else the only one that can hold texts.}
+\item{label}{For a table, the column of labels, or several. By default it is inferred.}
+\item{features}{For a table, the columns that stand for the model's features, if they have other names.}
 \item{normalize}{Whether to give shares of each row instead of counts.}
 }
 \value{

@@ -11,15 +11,19 @@ Word vectors that an embedding was given, and frozen weights, start every fold, 
 }
 \usage{
 cross_validate(
-  model, x, y = NULL, ..., folds = 5, seed = NULL, epochs = NULL, batch_size = NULL,
-  class_weight = NULL, sample_weight = NULL
+  model, x, y = NULL, ..., text = NULL, label = NULL, features = NULL, folds = 5,
+  seed = NULL, epochs = NULL, batch_size = NULL, class_weight = NULL,
+  sample_weight = NULL
 )
 }
 \arguments{
 \item{model}{A classifier or a compiled network, trained or not. It is left as it is.}
-\item{x}{A Dataset, or texts.}
+\item{x}{A Dataset, texts or a table. In R it can be a formula, with the data frame as \code{data}.}
 \item{y}{The labels, unless \code{x} has them.}
 \item{...}{Not used. The arguments that follow must be named.}
+\item{text}{For a table, the name or position of the column of texts, or of several. By default, those that the model learned from, or else the only one that can hold texts.}
+\item{label}{For a table, the column of labels, or several. By default it is inferred.}
+\item{features}{For a table, columns of numbers, logicals or categories to learn from beside the texts.}
 \item{folds}{How many parts to split the texts into.}
 \item{seed}{The seed for the folds and the order of training. By default it follows \code{set_random_seed}.}
 \item{epochs}{For a network, the epochs of each fit.}
@@ -28,7 +32,7 @@ cross_validate(
 \item{sample_weight}{A weight for each text.}
 }
 \value{
-Two data frames. \code{scores} has a row for each fold. \code{texts} has a row for each text, in order: its \code{text}, \code{fold}, given \code{label}, \code{predicted} label, and the \code{probability} of the given label. Sort by that to find texts with a wrong label.
+Two data frames. \code{scores} has a row for each fold. \code{texts} has a row for each text, in order: its \code{text} or its several columns, \code{fold}, given \code{label}, \code{predicted} label, and the \code{probability} of the given label. Sort by that to find texts with a wrong label.
 }
 \examples{
 cross_validate(text_classifier(), text_dataset_sample(), folds = 3)$scores

@@ -9,15 +9,18 @@ Score a model on labelled texts, matching their classes to the model's by name.
 }
 \usage{
 evaluate(
-  object, x, y = NULL, ..., batch_size = NULL, verbose = "auto", sample_weight = NULL,
-  steps = NULL
+  object, x, y = NULL, ..., text = NULL, label = NULL, features = NULL,
+  batch_size = NULL, verbose = "auto", sample_weight = NULL, steps = NULL
 )
 }
 \arguments{
 \item{object}{A model.}
-\item{x}{A Dataset, or texts, or for a model without a vectorizer rows of numbers.}
+\item{x}{A Dataset, texts, a table, or for a model without a vectorizer rows of numbers.}
 \item{y}{The labels, unless \code{x} has them.}
 \item{...}{Not used. The arguments that follow must be named.}
+\item{text}{For a table, the name or position of the column of texts, or of several. By default, those that the model learned from, or else the only one that can hold texts.}
+\item{label}{For a table, the column of labels, or several. By default it is inferred.}
+\item{features}{For a table, the columns that stand for the model's features, if they have other names.}
 \item{batch_size}{The most texts in a step. It does not change the result.}
 \item{verbose}{0 hides the progress that a terminal shows.}
 \item{sample_weight}{A weight for each text.}

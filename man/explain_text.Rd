@@ -10,16 +10,18 @@ Show which words speak for a text's label, and which against.
 For the linear classifier the weights are exact: with the class's bias they add up to its score. For any other model, a word's weight is what the label's log-odds lose without that word.
 }
 \usage{
-explain_text(model, x, ..., label = NULL)
+explain_text(model, x, ..., label = NULL, text = NULL, features = NULL)
 }
 \arguments{
 \item{model}{A trained model that takes raw texts.}
-\item{x}{One or more texts.}
+\item{x}{One or more texts, or a table.}
 \item{...}{Not used. The arguments that follow must be named.}
 \item{label}{The class to explain. By default, the one or the several that the model gives each text.}
+\item{text}{For a table, the column of texts, or several. By default, those that the model learned from.}
+\item{features}{For a table, the columns that stand for the model's features, if they have other names.}
 }
 \value{
-A data frame with a row for each word, in order: the text's \code{row} (from 1), the \code{label}, the \code{word} and its \code{weight}. A terminal or a notebook also shows it as highlighted text.
+A data frame with a row for each word, in order: the text's \code{row} (from 1), the \code{label}, the \code{word} and its \code{weight}. For a model of several columns it also has the word's \code{column}, and a row for each feature's value. A terminal or a notebook also shows it as highlighted text.
 }
 \examples{
 model <- text_classifier()

@@ -10,23 +10,26 @@ Train a model. It keeps the names of the classes.
 }
 \usage{
 \method{fit}{pykeras3r_model}(
-  object, x, y = NULL, ..., batch_size = NULL, epochs = NULL, callbacks = NULL,
-  validation_split = 0, validation_data = NULL, shuffle = TRUE, class_weight = NULL,
-  sample_weight = NULL, initial_epoch = 1, steps_per_epoch = NULL,
-  validation_steps = NULL, validation_batch_size = NULL, validation_freq = 1,
-  verbose = "auto"
+  object, x, y = NULL, ..., text = NULL, label = NULL, features = NULL,
+  batch_size = NULL, epochs = NULL, callbacks = NULL, validation_split = 0,
+  validation_data = NULL, shuffle = TRUE, class_weight = NULL, sample_weight = NULL,
+  initial_epoch = 1, steps_per_epoch = NULL, validation_steps = NULL,
+  validation_batch_size = NULL, validation_freq = 1, verbose = "auto"
 )
 }
 \arguments{
 \item{object}{A model, which is changed.}
-\item{x}{A Dataset, or texts, or for a model without a vectorizer rows of numbers.}
+\item{x}{A Dataset, texts, a table (a data frame, a Spark frame or a file), or for a model without a vectorizer rows of numbers. In R it can be a formula, with the data frame as \code{data}.}
 \item{y}{The labels, unless \code{x} has them.}
 \item{...}{Not used. The arguments that follow must be named.}
+\item{text}{For a table, the name or position of the column of texts, or of several. By default, those that the model learned from, or else the only one that can hold texts.}
+\item{label}{For a table, the column of labels, or several. By default it is inferred.}
+\item{features}{For a table, columns of numbers, logicals or categories to learn from beside the texts.}
 \item{batch_size}{The texts in a step. By default the dataset's batch size, or else 32.}
 \item{epochs}{The number of the last epoch. By default a network trains for one.}
 \item{callbacks}{One or more results of \code{callback_*} functions.}
 \item{validation_split}{The share of each class to hold out and score after each epoch: a random choice, but the same at every call.}
-\item{validation_data}{A Dataset, or \code{list(x, y)}, to score after each epoch instead.}
+\item{validation_data}{A Dataset, a table, or \code{list(x, y)}, to score after each epoch instead.}
 \item{shuffle}{Whether to mix the rows anew each epoch.}
 \item{class_weight}{A weight for each class, by name, or \code{"balanced"} to make up for their sizes.}
 \item{sample_weight}{A weight for each text.}

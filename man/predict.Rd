@@ -3,23 +3,30 @@
 \alias{predict}
 \alias{predict.pykeras3r_model}
 \title{
-Compute the network's outputs
+Compute the network's outputs, or each class's probability
 }
 \description{
-Compute the network's outputs.
+Compute the network's outputs, or each class's probability.
 }
 \usage{
-\method{predict}{pykeras3r_model}(object, x, ..., batch_size = NULL, verbose = "auto")
+\method{predict}{pykeras3r_model}(
+  object, x, ..., type = "raw", text = NULL, features = NULL, keep = NULL,
+  batch_size = NULL, verbose = "auto"
+)
 }
 \arguments{
 \item{object}{A model.}
-\item{x}{Texts or a Dataset, or for a model without a vectorizer rows of numbers.}
+\item{x}{Texts, a Dataset or a table, or for a model without a vectorizer rows of numbers.}
 \item{...}{Not used. The arguments that follow must be named.}
+\item{type}{\code{"raw"} for the outputs, or \code{"prob"} for the probabilities. For labels, use \code{classify}.}
+\item{text}{For a table, the name or position of the column of texts, or of several. By default, those that the model learned from, or else the only one that can hold texts.}
+\item{features}{For a table, the columns that stand for the model's features, if they have other names.}
+\item{keep}{With \code{type = "prob"}, columns of a table to carry along, such as an id.}
 \item{batch_size}{The most texts in a step. It does not change the result.}
 \item{verbose}{0 hides the progress that a terminal shows.}
 }
 \value{
-A matrix with a row for each text, in order, and a column for each output unit. A missing text gives a missing row.
+A matrix with a row for each text, in order, and a column for each output unit. With \code{type = "prob"}, a data frame, or for a Spark frame another, with a named column for every class, both of two included. A missing text gives a missing row.
 }
 \examples{
 model <- text_classifier()

@@ -9,15 +9,17 @@ Make a dataset from texts and labels, or from a data frame.
 }
 \usage{
 text_dataset(
-  x, y = NULL, ..., text = NULL, label = NULL, label_sep = NULL, batch_size = 32
+  x, y = NULL, ..., text = NULL, label = NULL, features = NULL, label_sep = NULL,
+  batch_size = 32
 )
 }
 \arguments{
 \item{x}{Texts, or a data frame.}
 \item{y}{A label for each text: strings, categories, booleans or whole numbers. Lists of them, or a matrix of 0s and 1s, make the task multi-label.}
 \item{...}{Not used. The arguments that follow must be named.}
-\item{text}{For a data frame, the name or position of the column of texts. By default it is inferred.}
+\item{text}{For a data frame, the name or position of the column of texts, or of several. By default one is inferred.}
 \item{label}{For a data frame, the column of labels, or several columns of labels or of 0s and 1s. By default it is inferred.}
+\item{features}{For a data frame, columns of numbers, logicals or categories to learn from beside the texts.}
 \item{label_sep}{What separates several labels in one string, such as \code{","}. For a data frame it is inferred, as for a file.}
 \item{batch_size}{The texts in a batch, or \code{NULL} for no batches.}
 }

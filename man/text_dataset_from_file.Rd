@@ -11,15 +11,17 @@ The file is checked now, and streamed each time that the dataset is used. Cells 
 }
 \usage{
 text_dataset_from_file(
-  path, text = NULL, label = NULL, ..., label_sep = NULL, encoding = NULL,
-  header = NULL, sheet = NULL, quote = NULL, batch_size = 32, verbose = TRUE
+  path, text = NULL, label = NULL, ..., features = NULL, label_sep = NULL,
+  encoding = NULL, header = NULL, sheet = NULL, quote = NULL, batch_size = 32,
+  verbose = TRUE
 )
 }
 \arguments{
 \item{path}{A local file, which may be compressed, or a folder of Parquet files.}
-\item{text}{The name or position of the column of texts. By default it is inferred.}
+\item{text}{The name or position of the column of texts, or of several. By default one is inferred.}
 \item{label}{The column of labels, several columns of labels or of 0s and 1s, or false for no labels. By default it is inferred.}
 \item{...}{Not used. The arguments that follow must be named.}
+\item{features}{Columns of numbers, logicals or categories to learn from beside the texts.}
 \item{label_sep}{What separates several labels in one cell, such as \code{","}, or \code{""} for nothing. By default a comma, semicolon, bar or hash does, if the labels that it joins also stand alone.}
 \item{encoding}{The file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.}
 \item{header}{Whether a row names the columns. By default it is inferred.}

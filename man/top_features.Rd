@@ -17,7 +17,7 @@ top_features(model, n = 10, ..., characters = FALSE)
 \item{characters}{Whether to list the linear classifier's character n-grams too.}
 }
 \value{
-A data frame with the \code{label}, the \code{feature}, its \code{kind} (words or characters) and its \code{weight}. Among words, \code{*} stands for any word; among characters, \code{_} marks where a word starts or ends.
+A data frame with the \code{label}, the \code{feature}, its \code{kind} (words or characters) and its \code{weight}. Among words, \code{*} stands for any word; among characters, \code{_} marks where a word starts or ends. A model of several columns lists \code{n} of each \code{column}, whose weights compare only with each other. Those beside the texts are of the kind number or category.
 }
 \examples{
 model <- text_classifier()

@@ -12,15 +12,18 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from pykeras3r._assess.scores import in_classes
-from pykeras3r._core.checks import invalid, row_numbers, whole_or_none
+from pykeras3r._core.checks import Data, TableColumns, invalid, row_numbers, whole_or_none
 from pykeras3r._core.errors import ArgumentError
-from pykeras3r._core.texts import as_texts, is_missing
+from pykeras3r._core.texts import as_texts, is_frame
 from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.frames import Frame
+from pykeras3r._data.inputs import Wanted
 from pykeras3r._data.label_input import as_labels
-from pykeras3r._data.labelled import class_labels
+from pykeras3r._data.labelled import check_present, class_labels
 from pykeras3r._data.labels import Labels, Name, class_key
-from pykeras3r._data.memory import as_dataset
-from pykeras3r._data.rows import Rows, is_sparse, own_name
+from pykeras3r._data.memory import frame_rows
+from pykeras3r._data.rows import Rows, as_weights, is_sparse, own_name
+from pykeras3r._io.sources import is_table, not_a_table
 from pykeras3r._pipe import Layer
 from pykeras3r._recipes.classifier import text_classifier
 from pykeras3r._verbs.training import fit
@@ -31,8 +34,12 @@ __all__ = ["TextClassifier"]
 class TextClassifier(ClassifierMixin, BaseEstimator):
     """`text_classifier` for `Pipeline`, `cross_val_score` and `GridSearchCV`. It takes raw texts.
 
+    Of a data frame it learns from every column, unless `text` or `features` name some.
+
     Args:
         recipe: `"linear"`, `"pretrained"`, `"cnn"`, `"lstm"` or `"bag"`.
+        text: For a data frame, the column of texts, or several.
+        features: For a data frame, columns of numbers, logicals or categories beside the texts.
         max_features: The most words and n-grams to keep.
         regularization: For `"linear"`, how strongly weights are held back. By default it is chosen.
         encoder: For `"pretrained"`, a hub name, a folder or a `text_encoder`.
@@ -51,11 +58,15 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     encoder: str | os.PathLike[str] | Layer | None = None  # an older pickle lacks these, and `_names`
     fine_tune: bool | None = None
     classes: Mapping[Any, str] | None = None
+    text: TableColumns = None
+    features: TableColumns = None
 
     def __init__(
         self,
         recipe: str = "linear",
         *,
+        text: TableColumns = None,
+        features: TableColumns = None,
         max_features: int | None = None,
         regularization: float | None = None,
         encoder: str | os.PathLike[str] | Layer | None = None,
@@ -66,6 +77,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.recipe = recipe
+        self.text = text
+        self.features = features
         self.max_features = max_features
         self.regularization = regularization
         self.encoder = encoder
@@ -97,7 +110,12 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         if isinstance(weights, Mapping) and not labels.multi_label:
             name_of = dict(zip(classes, labels.names, strict=True))
             weights = {name_of.get(value, value): weight for value, weight in weights.items()}
-        rows = Rows.of(as_texts(X, "X"), labels, sample_weight, name=own_name(X))
+        wanted = Wanted(self.text, self.features)
+        if is_frame(X) and len(X.columns) > 1 and not wanted.names_columns:
+            wanted = Wanted(*Frame(X).sorted_out(range(len(X.columns))))
+        rows = Rows(
+            _rows(X, wanted).inputs, labels, None if sample_weight is None else as_weights(sample_weight)
+        )
         data = Dataset.of(rows, shuffle_seed=self._seed())
         self.model_ = fit.run(model, data, epochs=self.epochs, class_weight=weights, verbose=0).model
         self.classes_, self._names, self._takes_matrix = classes, list(labels.names), labels.multi_label
@@ -123,11 +141,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     def _probabilities(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        texts = as_texts(X, "X")
-        if texts.null_count:
-            rows = row_numbers(np.flatnonzero(is_missing(texts)))
-            raise ArgumentError("X", f"has no text in {rows}. Fill or drop such rows.")
-        return self.model_.core.probabilities(self.model_.core.predict(as_dataset(texts)))
+        rows = _rows(X, self.model_.wanted())
+        if len(rows):
+            check_present(rows.missing, "X")
+        return self.model_.core.probabilities(self.model_.core.predict(Dataset.of(rows)))
 
     def _in_order(self, by_class: np.ndarray) -> np.ndarray:
         return in_classes(by_class, self.model_.classes, self._names or self.classes_.tolist())
@@ -137,6 +154,14 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.string, tags.input_tags.one_d_array, tags.input_tags.two_d_array = True, True, False
         tags.classifier_tags.multi_label = True
         return tags
+
+
+def _rows(X: Data, wanted: Wanted) -> Rows:
+    if is_frame(X) and is_table(X, wanted, wanted.names_columns):
+        return frame_rows(X, wanted, False, None)
+    if wanted.names_columns:
+        raise not_a_table("features" if wanted.text is None else "text", X)
+    return Rows({own_name(X): as_texts(X, "X")})
 
 
 def _encoded(y: Any) -> tuple[np.ndarray, Labels]:

@@ -142,6 +142,35 @@ def tagged():
 
 
 @pytest.fixture(scope="session")
+def make_tickets():
+    """Makes a table in which the subject, the body, the tier and both ends of the amount each tell a team."""
+
+    def make(count, seed=0):
+        import pandas as pd
+
+        rng = np.random.default_rng(seed)
+        topic, is_in_subject = rng.integers(3, size=count), rng.random(count) < 0.5
+        keys = np.array(["invoice charge", "error crash", "parcel late"])[topic]
+        words = ["".join(letters) for letters in rng.choice(list("bdkmouz"), (300, 4))]
+        filler = [" ".join(row) for row in rng.choice(words, (count, 8))]
+        tier = rng.choice(np.array(["free", "silver", "gold", None]), count, p=[0.5, 0.3, 0.15, 0.05])
+        amount = np.where(rng.random(count) < 0.05, np.nan, rng.lognormal(4, 1, count).round(1))
+        team = np.array(["billing", "support", "shipping"])[topic]
+        team = np.where(tier == "gold", "concierge", np.where((amount < 15) | (amount > 200), "fraud", team))
+        columns = {
+            "id": [f"T{row}" for row in range(count)],
+            "subject": np.where(is_in_subject, keys, "a question"),
+            "body": np.char.add(filler, np.where(is_in_subject, "", np.char.add(" ", keys))),
+            "tier": tier,
+            "amount": amount,
+            "urgent": rng.random(count) < 0.3,
+        }
+        return pd.DataFrame(columns | {"team": team})
+
+    return make
+
+
+@pytest.fixture(scope="session")
 def linear():
     """Trains the default classifier."""
     return lambda *data, **options: k.fit(k.text_classifier(), *data, verbose=0, **options).model

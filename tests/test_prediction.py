@@ -68,3 +68,30 @@ def test_ids_for_a_text_model_and_texts_for_an_id_model_are_refused(trained):
 def test_a_file_is_read_as_its_arguments_say(reviews, tmp_path):
     (path := tmp_path / "a.csv").write_text('text,1\n"dull,2\nfun",3\n')
     assert k.classify(reviews, str(path), text=0, keep=1, header=False, quote="")["V2"].tolist() == [*"123"]
+
+
+def test_probabilities_have_a_named_column_for_both_of_two_classes(trained):
+    table = pd.DataFrame({"pos": ["a", "b", "c"], "text": [GOOD, BAD, None]}, index=[7, 3, 5])
+    chances = k.predict(trained, table, type="prob", keep="pos")
+    assert (list(chances), list(chances.index)) == (["pos_given", "neg", "pos"], [7, 3, 5])
+    np.testing.assert_allclose(chances["pos"], k.predict(trained, table)[:, 0])
+    np.testing.assert_allclose(chances["neg"] + chances["pos"], [1, 1, np.nan], rtol=1e-6)
+    assert k.predict(trained, [], type="prob").shape == (0, 2)
+    with pytest.raises(ValueError, match="`type` must be one of 'raw', 'prob'"):
+        k.predict(trained, GOOD, type="class")
+
+
+def test_top_ranks_the_classes(linear, topics, tagged):
+    texts, labels = topics(120, classes=4, noise=0.3)
+    model, texts = linear(texts, labels), [*texts[:20], None]
+    result, chances = k.classify(model, texts, top=3), k.predict(model, texts, type="prob")
+    assert list(result)[3:] == ["label_2", "probability_2", "label_3", "probability_3"]
+    for (_, row), (_, own) in zip(result[:20].iterrows(), chances.iterrows(), strict=False):
+        assert list(zip(row.filter(like="label"), row.filter(like="prob"), strict=True)) == [
+            *own.nlargest(3).items()
+        ]
+    assert result.iloc[20].drop("review").isna().all()
+    with pytest.raises(ValueError, match="`top` must be at most the number of classes, 4"):
+        k.classify(model, texts, top=5)
+    with pytest.raises(ValueError, match="`top` must be 1 for a model that gives a text several"):
+        k.classify(linear(*tagged), texts, top=2)

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pykeras3r._assess.scores import chance_of, in_classes, score
-from pykeras3r._core.checks import Data, Targets, invalid, whole, whole_or_none
+from pykeras3r._core.checks import Data, TableColumns, Targets, invalid, whole, whole_or_none
 from pykeras3r._core.console import progress
 from pykeras3r._core.errors import InputError
 from pykeras3r._core.seeds import next_seed
-from pykeras3r._data.convert import label_column
+from pykeras3r._data.convert import inputs_for_pandas, label_column
 from pykeras3r._data.copies import sketch
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.folds import assign_folds
 from pykeras3r._data.labelled import labelled
 from pykeras3r._data.labels import Labels
-from pykeras3r._data.memory import as_dataset
+from pykeras3r._io.sources import read_source
 from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._model.classes import own_classes
 from pykeras3r._model.epochs import Epochs
@@ -38,6 +38,9 @@ def cross_validate(
     x: Data,
     y: Targets = None,
     *,
+    text: TableColumns = None,
+    label: TableColumns = None,
+    features: TableColumns = None,
     folds: int = 5,
     seed: int | None = None,
     epochs: int | None = None,
@@ -52,8 +55,12 @@ def cross_validate(
 
     Args:
         model: A classifier or a compiled network, trained or not. It is left as it is.
-        x: A Dataset, or texts.
+        x: A Dataset, texts or a table. In R it can be a formula, with the data frame as `data`.
         y: The labels, unless `x` has them.
+        text: For a table, the name or position of the column of texts, or of several. By default, those that
+            the model learned from, or else the only one that can hold texts.
+        label: For a table, the column of labels, or several. By default it is inferred.
+        features: For a table, columns of numbers, logicals or categories to learn from beside the texts.
         folds: How many parts to split the texts into.
         seed: The seed for the folds and the order of training. By default it follows `set_random_seed`.
         epochs: For a network, the epochs of each fit.
@@ -63,12 +70,13 @@ def cross_validate(
 
     Returns:
         Two data frames. `scores` has a row for each fold. `texts` has a row for each text, in order: its
-        `text`, `fold`, given `label`, `predicted` label, and the `probability` of the given label. Sort by
-        that to find texts with a wrong label.
+        `text` or its several columns, `fold`, given `label`, `predicted` label, and the `probability` of the
+        given label. Sort by that to find texts with a wrong label.
     """
     import pandas as pd
 
-    source, folds = as_dataset(x, y, sample_weight), whole("folds", folds, 2)
+    source = read_source(x, as_model(model).wanted(text, features, to_learn=True), y, label, sample_weight)
+    folds = whole("folds", folds, 2)
     rows = labelled(source.collect(), "x")
     given = own_classes(rows.labels)
     rows = replace(rows, y=given)
@@ -97,13 +105,12 @@ def cross_validate(
             scores.append({"fold": fold + 1, **score(given[held], predicted, probabilities, testing.weights)})
             advance()
     texts = {
-        "text": rows.x.to_pandas() if rows.has_texts else list(rows.arrays()[0]),
         "fold": fold_of + 1,
         "label": label_column(given),
         "predicted": label_column(replace(given, codes=codes)),
         "probability": probability,
     }
-    return {"scores": pd.DataFrame(scores), "texts": pd.DataFrame(texts)}
+    return {"scores": pd.DataFrame(scores), "texts": pd.DataFrame(inputs_for_pandas(rows, texts) | texts)}
 
 
 def _answers(model: Model, dataset: Dataset, given: Labels) -> tuple[Labels, np.ndarray]:

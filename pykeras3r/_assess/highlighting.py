@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,17 @@ class Passage(NamedTuple):
     text: bytes
     spans: np.ndarray
     weights: np.ndarray
+
+    @classmethod
+    def of(cls, heading: str, columns: Sequence[Passage]) -> Passage:
+        """A row's columns one after another, each behind its own heading, which has no weight."""
+        text, spans, weights = b"", [], []
+        for column in columns:
+            name = f"{column.heading}:".encode()
+            spans += [np.array([[0, len(name)]]) + len(text), column.spans + len(text) + len(name) + 1]
+            weights += [np.zeros(1), column.weights]
+            text += b"%b %b " % (name, column.text)
+        return cls(heading, text, np.concatenate(spans), np.concatenate(weights))
 
     def painted(self, escape: Callable[[str], str], paint: Callable[[str, float, float], str]) -> str:
         strongest = max(np.abs(self.weights).max(initial=0), 1e-9)

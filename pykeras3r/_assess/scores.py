@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from pykeras3r._core.checks import Data, Targets, whole, whole_or_none
+from pykeras3r._core.checks import Data, TableColumns, Targets, whole, whole_or_none
 from pykeras3r._core.console import silenced
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.labels import Labels, Name, class_key
-from pykeras3r._data.memory import as_dataset
 from pykeras3r._data.splits import hold_out, strata_of
+from pykeras3r._io.sources import read_source
 from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._model.answers import Answers
 from pykeras3r._model.f1 import Counts
@@ -30,6 +30,9 @@ def evaluate(
     x: Data,
     y: Targets = None,
     *,
+    text: TableColumns = None,
+    label: TableColumns = None,
+    features: TableColumns = None,
     batch_size: int | None = None,
     verbose: str | int = "auto",
     sample_weight: Sequence[float] | None = None,
@@ -39,8 +42,12 @@ def evaluate(
 
     Args:
         object: A model.
-        x: A Dataset, or texts, or for a model without a vectorizer rows of numbers.
+        x: A Dataset, texts, a table, or for a model without a vectorizer rows of numbers.
         y: The labels, unless `x` has them.
+        text: For a table, the name or position of the column of texts, or of several. By default, those that
+            the model learned from, or else the only one that can hold texts.
+        label: For a table, the column of labels, or several. By default it is inferred.
+        features: For a table, the columns that stand for the model's features, if they have other names.
         batch_size: The most texts in a step. It does not change the result.
         verbose: 0 hides the progress that a terminal shows.
         sample_weight: A weight for each text.
@@ -49,7 +56,8 @@ def evaluate(
     Returns:
         The loss and each metric, by name.
     """
-    dataset, batch_size = as_dataset(x, y, sample_weight), whole_or_none("batch_size", batch_size)
+    dataset = read_source(x, as_model(object).wanted(text, features), y, label, sample_weight)
+    batch_size = whole_or_none("batch_size", batch_size)
     count = steps and whole("steps", steps) * (batch_size or dataset.batch_size or 32)
     with silenced(not verbose):
         return score_model(as_model(object).core_for(dataset), dataset, "x", batch_size, count)

@@ -6,11 +6,11 @@ import math
 
 import numpy as np
 
-from pykeras3r._core.checks import Data, Targets, share
+from pykeras3r._core.checks import Data, TableColumns, Targets, share
 from pykeras3r._core.console import note, warn
 from pykeras3r._core.errors import ArgumentError
-from pykeras3r._data.copies import copy_groups, one_of_each, sketch_dataset
-from pykeras3r._data.memory import as_dataset
+from pykeras3r._data.copies import copy_groups, one_of_each, sketch
+from pykeras3r._io.sources import read_source
 from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._model.answers import Answers
 from pykeras3r._model.task import NEVER
@@ -30,6 +30,9 @@ def choose_threshold(
     data: Data,
     y: Targets = None,
     *,
+    text: TableColumns = None,
+    label: TableColumns = None,
+    features: TableColumns = None,
     accuracy: float = 0.95,
     confidence: float = 0.99,
     verbose: bool = True,
@@ -42,8 +45,12 @@ def choose_threshold(
 
     Args:
         model: A trained model, which is changed.
-        data: A Dataset, or texts, that the model was not trained on.
+        data: A Dataset, texts or a table that the model was not trained on.
         y: The labels, unless `data` has them.
+        text: For a table, the name or position of the column of texts, or of several. By default, those that
+            the model learned from, or else the only one that can hold texts.
+        label: For a table, the column of labels, or several. By default it is inferred.
+        features: For a table, the columns that stand for the model's features, if they have other names.
         accuracy: The share of right labels that is wanted among the texts that are not reviewed.
         confidence: How sure it must be that this accuracy holds on new texts of the same kind.
         verbose: Whether to print the result.
@@ -53,9 +60,11 @@ def choose_threshold(
         `lower_bound` of the accuracy on new texts, which is the one that was asked for.
     """
     accuracy, confidence = share("accuracy", accuracy), share("confidence", confidence)
-    model, dataset = as_model(model), as_dataset(data, y)
+    model = as_model(model)
+    dataset = read_source(data, model.wanted(text, features), y, label)
     answers = Answers.of(model.core_for(dataset), dataset, "data")
-    is_new, counts = _new_texts(sketch_dataset(dataset), model.training_sketches)
+    sketches = np.concatenate([sketch(model.core.own_columns(rows)) for rows in dataset.pieces()])
+    is_new, counts = _new_texts(sketches, model.training_sketches)
     if not is_new.any():
         raise NoNewTextsError(
             "data",

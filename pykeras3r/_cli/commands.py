@@ -5,7 +5,7 @@ import os
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Context, Option, Typer
 
@@ -15,6 +15,7 @@ from pykeras3r._cli.options import (
     AsJson,
     Data,
     Encoding,
+    Features,
     Header,
     Label,
     LabelSep,
@@ -22,11 +23,14 @@ from pykeras3r._cli.options import (
     Quote,
     Sheet,
     Text,
-    column,
+    columns,
 )
 from pykeras3r._core.console import printable, silenced
 from pykeras3r._core.errors import FolderError, InputError
 from pykeras3r._core.registry import RECIPES
+
+if TYPE_CHECKING:
+    from pykeras3r._data.inputs import Wanted
 
 app = Typer(
     add_completion=False,
@@ -55,6 +59,7 @@ def train(
         Path | None, Argument(metavar="DATA", help="A table, or a folder with a folder for each class.")
     ] = None,
     text: Text = None,
+    features: Features = None,
     label: Label = None,
     label_sep: LabelSep = None,
     recipe: Annotated[
@@ -107,7 +112,9 @@ def train(
         k.set_random_seed(seed)
         model = k.text_classifier(recipe, encoder=encoder, classes=described, verbose=data is None)
         layout: Any = {"header": header, "sheet": sheet, "quote": quote}
-        training: Any = data and _labelled(data, text, label, label_sep, encoding, **layout)
+        training: Any = data and _labelled(
+            data, model.wanted(columns(text), columns(features), True), label, label_sep, encoding, **layout
+        )
         held_out = None
         if validation_split:
             training, held_out = k.split_dataset(training, right_size=validation_split, shuffle=True)
@@ -130,6 +137,7 @@ def evaluate(
     model: Model,
     data: Data,
     text: Text = None,
+    features: Features = None,
     label: Label = None,
     label_sep: LabelSep = None,
     per_class: Annotated[
@@ -144,9 +152,8 @@ def evaluate(
     """Score a model on labelled texts."""
     with redirect_stdout(Notes()):
         loaded = k.load_model(model)
-        dataset = _labelled(
-            data, text, label, label_sep, encoding, loaded, header=header, sheet=sheet, quote=quote
-        )
+        wanted = loaded.wanted(columns(text), columns(features))
+        dataset = _labelled(data, wanted, label, label_sep, encoding, header=header, sheet=sheet, quote=quote)
         scores = k.evaluate(loaded, dataset)
         report = k.classification_report(loaded, dataset) if per_class else None
     if report is not None and as_json:
@@ -164,9 +171,14 @@ def classify(
         Argument(metavar="FILE", help="A table, or a text on each line. By default, standard input."),
     ] = None,
     text: Text = None,
+    features: Features = None,
     keep: Annotated[
         list[str] | None, Option(metavar="COLUMNS", help="Columns to carry along as typed, such as id,text.")
     ] = None,
+    top: Annotated[int, Option(metavar="N", help="Give the N likeliest classes.")] = 1,
+    probabilities: Annotated[
+        bool, Option("--probabilities", help="Give every class's probability instead of a label.")
+    ] = False,
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="FILE", help="Where to write. By default, standard output."),
@@ -186,12 +198,15 @@ def classify(
     """Label each text, with a probability and whether to review it."""
     from pykeras3r._cli import classifying
     from pykeras3r._io.files import output_format, write_table
+    from pykeras3r._model.results import class_probabilities, likeliest_classes
 
     file, output = (None if path == Path("-") else path for path in (file, output))
     if file is None and sys.stdin.isatty() and not lines:
         raise InputError("Give a file, pipe texts in, or type them after --lines.")
-    if lines and (text or sheet or quote or header is not None):
-        raise InputError("--lines reads no table, so it goes without --text, --header, --sheet and --quote.")
+    if probabilities and top != 1:
+        raise InputError("--probabilities gives every class, so it goes without --top.")
+    if lines and (text or features or sheet or quote or header is not None):
+        raise InputError("--lines reads no table, so it goes without --text, --header and the like.")
     on_terminal = output is None and sys.stdout.isatty()
     if on_terminal and format == "parquet":
         raise InputError("Parquet is not for a terminal. Give a file with --output.")
@@ -204,16 +219,12 @@ def classify(
         if lines:
             work = classifying.work_in_lines(file, encoding, keep or [])
         else:
+            wanted = loaded.wanted(columns(text), columns(features))
             work = classifying.work_in(
-                file,
-                _text_column(text, loaded),
-                keep or [],
-                encoding,
-                header=header,
-                sheet=sheet,
-                quote=quote,
+                file, wanted, keep or [], encoding, header=header, sheet=sheet, quote=quote
             )
-        write_table(classifying.answers(loaded, work), target, chosen_format)
+        answer = class_probabilities if probabilities else likeliest_classes(top)
+        write_table(classifying.answers(loaded, answer, work), target, chosen_format)
 
 
 @app.command()
@@ -222,6 +233,7 @@ def explain(
     texts: Annotated[
         list[str] | None, Argument(metavar="TEXT", help="By default, each line of standard input.")
     ] = None,
+    file: Annotated[Path | None, Option(metavar="TABLE", help="Explain this table's rows instead.")] = None,
     label: Annotated[
         str | None, Option(metavar="CLASS", help="The class to explain, if not the one given.")
     ] = None,
@@ -235,11 +247,13 @@ def explain(
     """
     from pykeras3r._cli import explaining
 
-    if top and (texts or label):
+    if file and texts:
+        raise InputError("Give texts or --file, not both.")
+    if top and (texts or file or label):
         raise InputError("--top describes the model, so it goes without texts and --label.")
-    if not (top or texts) and sys.stdin.isatty():
+    if not (top or texts or file) and sys.stdin.isatty():
         raise InputError("Give a text to explain, or --top 10 for the model's strongest features.")
-    explaining.show(k.load_model(model, compile=False), texts, label, top)
+    explaining.show(k.load_model(model, compile=False), texts or file, label, top)
 
 
 @app.command()
@@ -248,6 +262,7 @@ def info(model: Model, as_json: AsJson = False) -> None:
     loaded = k.load_model(model, compile=False)
     facts = {
         "takes": "texts" if loaded.vectorizer else "numbers",
+        **({"columns": loaded.columns} if len(loaded.columns) > 1 else {}),
         "recipe": loaded.details.get("recipe", "custom network"),
         **{name: value for name, value in loaded.details.get("chosen", {}).items() if name != "calibration"},
         "parameters": k.count_params(loaded),
@@ -260,37 +275,26 @@ def info(model: Model, as_json: AsJson = False) -> None:
 
 def _labelled(
     data: Path,
-    text: str | None,
+    wanted: "Wanted",
     label: list[str] | None,
     label_sep: str | None,
     encoding: str | None,
-    model: "k.TextModel | None" = None,
     **layout: Any,
 ) -> Any:
+    from pykeras3r._io.datasets import read_labelled
     from pykeras3r._io.formats.parquet import parts_in
+    from pykeras3r._io.table import ReadOptions
 
     if data.is_dir() and not parts_in(data):
-        if text or label or label_sep or set(layout.values()) != {None}:
+        if wanted.names_columns or label or label_sep or set(layout.values()) != {None}:
             raise InputError(
                 f"{data} is a folder, so its folders name the classes. Leave out the table options."
             )
         return k.text_dataset_from_directory(data, encoding=encoding)
-    labels: Any = label and list(map(column, label))
-    dataset = k.text_dataset_from_file(
-        data,
-        _text_column(text, model) if model else column(text),
-        labels,
-        label_sep=label_sep,
-        encoding=encoding,
-        **layout,
-    )
+    dataset = read_labelled(data, wanted, columns(label), label_sep, encoding, ReadOptions(**layout), True)
     if next(dataset.chunks()).y is None:
         raise InputError(f"{data} has no column of labels. Add one, or name it with --label.")
-    return dataset
-
-
-def _text_column(typed: str | None, model: "k.TextModel") -> str | int:
-    return model.text_column if (chosen := column(typed)) is None else chosen
+    return k.dataset_batch(dataset, 32)
 
 
 def _check_output(output: Path, *inputs: Path | None) -> None:

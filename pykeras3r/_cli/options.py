@@ -10,9 +10,18 @@ Data = Annotated[
     Path, Argument(metavar="DATA", help="A table, or a folder with a folder of texts for each class.")
 ]
 Text = Annotated[
-    str | None,
+    list[str] | None,
     Option(
-        metavar="COLUMN", help="The column of texts: a name, or a position from 0. By default it is inferred."
+        metavar="COLUMNS",
+        help="The column of texts, by name or by position from 0, or several, such as subject,body. "
+        "By default the model's, or else one is inferred.",
+    ),
+]
+Features = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COLUMNS",
+        help="Columns of numbers, logicals or categories, such as tier,age. By default the model's, or none.",
     ),
 ]
 Label = Annotated[
@@ -39,6 +48,10 @@ Quote = Annotated[str | None, Option(metavar="MARK", help="What quotes a cell. B
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
-def column(typed: str | None) -> str | int | None:
+def column(typed: str) -> str | int:
     """A column as typed: digits are a position."""
-    return int(typed) if typed and typed.isascii() and typed.isdigit() else typed
+    return int(typed) if typed.isascii() and typed.isdigit() else typed
+
+
+def columns(typed: list[str] | None) -> list[str | int] | None:
+    return [column(each) for each in typed] if typed else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numbers
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Annotated, Any, TypeAlias, TypeVar
 
 from pykeras3r._core.errors import ArgumentError
@@ -16,6 +16,7 @@ T = TypeVar("T")
 Position: TypeAlias = Annotated[int, "counts from 0 in Python, and from 1 in R"]
 Data: TypeAlias = Annotated[Any, "texts, rows of numbers, a table or a dataset, with labels or without"]
 Targets: TypeAlias = Annotated[Any, "a label, several labels or a row of numbers for each text"]
+TableColumns: TypeAlias = str | Position | Sequence[str | Position] | None
 
 
 def describe(value: Any, argument: str | None = None) -> str:

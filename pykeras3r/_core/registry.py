@@ -20,6 +20,8 @@ ENCODERS = {
     "ids": "_model.encoders:IdEncoder",
     "array": "_model.encoders:ArrayEncoder",
     "ngrams": "_linear.features:NgramFeatures",
+    "numbers": "_linear.side:NumberEncoder",
+    "categories": "_linear.side:CategoryEncoder",
     "pretrained": "_pretrained.encoder:TextEncoder",
     "pretrained_ids": "_pretrained.ids:PretrainedIds",
     "joined": "_pretrained.cascade:JoinedEncoder",

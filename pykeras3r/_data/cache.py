@@ -81,9 +81,10 @@ def dataset_cache(dataset: Dataset, filename: str | os.PathLike[str] | None = No
 
 def _packed(rows: Rows) -> tuple[Rows, tuple[int, Any] | None]:
     """The rows in little memory; for a matrix of ids, which is mostly padding, also its width and type."""
+    if rows.has_texts:  # A slice of an Arrow array would keep its whole buffer.
+        return rows[np.arange(len(rows))], None
     x = rows.x
     if isinstance(x, np.ndarray) and x.ndim == 2 and x.dtype.kind in "iu" and x.min(initial=0) >= 0:
         ids = Ragged.from_padded(x.astype(np.min_scalar_type(x.max(initial=0))))
         return rows.with_x(ids), (x.shape[1], x.dtype)
-    # A slice of an Arrow array would keep its whole buffer.
-    return rows[np.arange(len(rows))] if rows.has_texts else rows, None
+    return rows, None

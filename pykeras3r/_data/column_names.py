@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 TEXT_NAMES = set(
     "text texts review reviews message sentence content body comment comments tweet document utterance "
@@ -93,6 +93,11 @@ def is_prose(cells: Sequence[str]) -> bool:
 def repeated_share(cells: Sequence[str]) -> float:
     """Return the share of cells whose value occurs again: near 1 for labels, near 0 for texts and ids."""
     return sum(count for count in Counter(cells).values() if count > 1) / max(len(cells), 1)
+
+
+def kept_name(name: str, results: Container[str]) -> str:
+    """A column that is carried along must not lose out to a result of the same name."""
+    return f"{name}_given" if name in results else name
 
 
 def unnamed(position: int) -> str:

@@ -23,7 +23,7 @@ class Learned(str):
 
 def find_column(names: Sequence[str], column: Column, argument: str, source: str) -> int:
     """Return the position of the column that `argument` names or numbers."""
-    found = _named(names, column) if isinstance(column, str) else []
+    found = named(names, column) if isinstance(column, str) else []
     if len(found) > 1:
         raise invalid(argument, f"a position: {source} has {len(found)} columns named {column!r}", column)
     if isinstance(column, Real) and not isinstance(column, bool) and column in range(-len(names), len(names)):
@@ -53,10 +53,10 @@ def choose_text(names: Sequence[str], sample: Sampler, source: str, text: Column
     if text is not None or len(names) == 1:
         return find_column(names, 0 if text is None else text, "text", source)
     # A name such as V2 is only a position, which means nothing in another table.
-    if set(_named(names, learned or "text")) - set(labels) and learned not in map(unnamed, range(len(names))):
+    if set(named(names, learned or "text")) - set(labels) and learned not in map(unnamed, range(len(names))):
         return find_column(names, learned or "text", "text", source)
     cells, free = cache(partial(_cells, sample())), [at for at in range(len(names)) if at not in labels]
-    named = {at for at in free if last_word(names[at]) in column_names.TEXT_NAMES}
+    by_name = {at for at in free if last_word(names[at]) in column_names.TEXT_NAMES}
     free = [at for at in free if last_word(names[at]) not in column_names.LABEL_NAMES]
     free = [at for at in free if not column_names.is_id_name(names[at])]
     worded = {at for at in free if not all(map(column_names.is_no_text, cells(at) or [""]))}
@@ -65,11 +65,24 @@ def choose_text(names: Sequence[str], sample: Sampler, source: str, text: Column
     failure = f"Give `text`, one of: {listing(names, 30)}."
     if learned:
         failure = f"The model learned from the column {learned!r}, which {source} lacks. {failure}"
-        return _only_one(failure, prose | (named & worded), worded, named)
-    empty = {at for at in named if not cells(at)}  # That is then the error, and no reason to take another.
+        return _only_one(failure, prose | (by_name & worded), worded, by_name)
+    empty = {at for at in by_name if not cells(at)}  # That is then the error, and no reason to take another.
     spelled = {at for at in free if not all(map(column_names.is_coded, cells(at)))}
-    tiers = prose & named, empty, prose & varied, prose, named & worded, varied, worded, named, spelled
+    tiers = prose & by_name, empty, prose & varied, prose, by_name & worded, varied, worded, by_name, spelled
     return _only_one(f"It is not plain where {source} has its texts. {failure}", *tiers)
+
+
+def text_columns(names: Sequence[str], sample: Sampler, source: str, among: Sequence[int]) -> list[int]:
+    """Return those of some columns that hold texts rather than features: at least one."""
+    rows = sample()
+    worded = {at: cells for at in among if not all(map(column_names.is_no_text, cells := _cells(rows, at)))}
+    texts = [
+        at
+        for at, cells in worded.items()
+        if is_prose(cells) or last_word(names[at]) in column_names.TEXT_NAMES
+    ]
+    others = (at for at in range(len(names)) if at not in among)
+    return texts or [choose_text(names, lambda: rows, source, None, *others)]
 
 
 def find_labels(names: Sequence[str], label: Chosen, source: str) -> list[LabelColumn]:
@@ -78,7 +91,7 @@ def find_labels(names: Sequence[str], label: Chosen, source: str) -> list[LabelC
     for column in as_columns(label):
         keys = column.split(".") if isinstance(column, str) else []
         for count in range(len(keys), 0, -1):
-            if found := _named(names, ".".join(keys[:count])):
+            if found := named(names, ".".join(keys[:count])):
                 columns += [(at, tuple(keys[count:])) for at in with_repeats(names, found[0])]
                 break
         else:
@@ -86,12 +99,14 @@ def find_labels(names: Sequence[str], label: Chosen, source: str) -> list[LabelC
     return list(dict.fromkeys(columns))
 
 
-def infer_labels(names: Sequence[str], sample: Sampler, source: str, text: int) -> list[LabelColumn]:
+def infer_labels(names: Sequence[str], sample: Sampler, source: str, *inputs: int) -> list[LabelColumn]:
     """Return the only column that plainly holds labels, with its repeats, or none if there are only ids."""
-    others = {unnumbered(names[at]): at for at in reversed(range(len(names))) if at != text}.values()
-    if named := {at for at in others if last_word(names[at]) in column_names.LABEL_NAMES}:
-        best = {at for at in named if unnumbered(plain_name(names[at])) in ("label", "labels")}
-        likely = {at for at in named if not any(names[at].startswith(f"{names[outer]}.") for outer in named)}
+    others = {unnumbered(names[at]): at for at in reversed(range(len(names))) if at not in inputs}.values()
+    if by_name := {at for at in others if last_word(names[at]) in column_names.LABEL_NAMES}:
+        best = {at for at in by_name if unnumbered(plain_name(names[at])) in ("label", "labels")}
+        likely = {
+            at for at in by_name if not any(names[at].startswith(f"{names[outer]}.") for outer in by_name)
+        }
     else:
         cells, half = cache(partial(_cells, rows := sample())), len(rows) / 2
         filled = {at for at in others if len(cells(at)) > half and not holds_ids(names[at], cells(at))}
@@ -100,10 +115,11 @@ def infer_labels(names: Sequence[str], sample: Sampler, source: str, text: int) 
         best = {at for at in filled if column_names.repeated_share(cells(at)) > 0.5}
         likely = {at for at in filled if not is_prose(cells(at))}
     failure = f"It is not plain where {source} has its labels. Give `label`, one of: {listing(names, 30)}."
-    return [(at, ()) for at in with_repeats(names, _only_one(failure, best, likely)) if at != text]
+    return [(at, ()) for at in with_repeats(names, _only_one(failure, best, likely)) if at not in inputs]
 
 
-def _named(names: Sequence[str], column: str) -> list[int]:
+def named(names: Sequence[str], column: str) -> list[int]:
+    """The columns of that very name, or else of one that looks the same."""
     exact = [at for at, name in enumerate(names) if name == column]
     return exact or [at for at, name in enumerate(names) if plain_name(name) == plain_name(column)]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Container
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow as pa
 
 from pykeras3r._core.environment import check_installed
 from pykeras3r._core.ragged import Ragged
+from pykeras3r._data.column_names import kept_name
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.labels import Labels
 from pykeras3r._data.memory import DATASET, as_dataset
@@ -29,23 +31,31 @@ def to_pandas(dataset: Any) -> pd.DataFrame:
 
     Returns:
         The columns `text`, `label` with the class names, and `weight`, as far as the dataset has them.
+        Several columns of texts or features have their own names.
     """
     import pandas as pd
 
     if not DATASET.accepts(dataset):
         return dataset.to_pandas()
     parts = list(as_dataset(dataset).chunks())
-    if all(part.has_texts for part in parts):  # pandas can hold them in pieces, which saves a copy.
+    if all(part.has_texts and len(part.inputs) == 1 for part in parts):  # pandas can hold them in pieces
         columns = {"text": pa.chunked_array([part.x for part in parts]).to_pandas()}
         rows = Rows.concatenate([part.with_x(pa.nulls(len(part))) for part in parts])
     else:
         rows = Rows.concatenate(parts)
-        columns = {"text": list(rows.arrays()[0])}
+        columns = inputs_for_pandas(rows, ("label", "weight"))
     if rows.y is not None:
         columns["label"] = label_column(rows.y) if isinstance(rows.y, Labels) else rows.y.tolist()
     if rows.weights is not None:
         columns["weight"] = rows.weights
     return pd.DataFrame(columns)
+
+
+def inputs_for_pandas(rows: Rows, results: Container[str]) -> dict[str, Any]:
+    """A lone column is called `text`. Several keep their names, beside those of the `results`."""
+    if len(rows.inputs) > 1:
+        return {kept_name(name, results): x.to_pandas() for name, x in (rows.texts | rows.features).items()}
+    return {"text": rows.x.to_pandas() if rows.has_texts else list(rows.arrays()[0])}
 
 
 def label_column(labels: Labels) -> Any:

@@ -6,11 +6,14 @@ Groups are numbered by their first row, so they are the same in every process.
 from __future__ import annotations
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from pykeras3r._core.ids import as_rows
 from pykeras3r._core.texts import text_chunks
 from pykeras3r._core.threads import in_parallel
 from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.features import keys_of
 from pykeras3r._data.rows import Rows, is_sparse
 
 _TEMPLATE_TEXTS, _LARGE_PART = 10, 0.2
@@ -31,11 +34,25 @@ def fingerprints(rows: Rows) -> np.ndarray:
 
 
 def sketch(rows: Rows) -> np.ndarray:
-    """A small record for each row, from which its copies are found. Rows of numbers have only exact ones."""
+    """A small record for each row, from which its copies are found. Rows of numbers have only exact ones.
+
+    A row's texts count as one. Its features only tell it from the other rows of a template, since the copy of
+    a ticket often has another channel or age.
+    """
     from pykeras3r._text.sketching import SKETCH, sketch_texts
 
     if rows.has_texts:
-        return np.concatenate(list(in_parallel(sketch_texts, text_chunks(rows.x))))
+        texts, *others = (rows.texts[name] for name in sorted(rows.texts))
+        if others:
+            space = pa.scalar(" ", pa.large_utf8())
+            texts = pc.binary_join_element_wise(texts, *others, space, null_handling="replace")
+        sketches = np.concatenate(list(in_parallel(sketch_texts, text_chunks(texts))))
+        for name, cells in rows.features.items():
+            keys, places = keys_of(cells)
+            sketches["letters"] ^= np.array([hash((name, key)) for key in keys], np.int64).view(np.uint64)[
+                places
+            ]
+        return sketches
     sketches = np.zeros(len(rows), SKETCH)
     sketches["letters"] = sketches["words"] = fingerprints(rows).view(np.uint64)
     return sketches

@@ -7,7 +7,8 @@ import pyarrow as pa
 
 from pykeras3r._core.texts import Texts, as_texts
 from pykeras3r._data.cells import pandas_array
-from pykeras3r._data.columns import Chosen, Column, choose_text, find_columns
+from pykeras3r._data.columns import Chosen, as_columns, find_column, find_columns, text_columns
+from pykeras3r._data.inputs import Input, input_columns
 from pykeras3r._data.label_input import is_absent
 
 
@@ -22,8 +23,14 @@ class Frame:
             return self.frame.iloc[:, position]
         return (self.frame.column if hasattr(self.frame, "column") else self.frame.to_series)(position)
 
-    def text_position(self, text: Column | None) -> int:
-        return choose_text(self.names, self.sample, self.source, text)
+    def inputs(self, chosen: Sequence[Input]) -> dict[str, pa.Array]:
+        return input_columns(chosen, (self.column(each.position) for each in chosen))
+
+    def sorted_out(self, positions: Sequence[int], text: Chosen = None) -> tuple[list[int], list[int]]:
+        """These columns as texts and as features. The values say which is which, unless `text` does."""
+        texts = [find_column(self.names, column, "text", self.source) for column in as_columns(text)]
+        texts = texts or text_columns(self.names, self.sample, self.source, positions)
+        return texts, [at for at in positions if at not in texts]
 
     def kept(self, keep: Chosen) -> dict[str, object]:
         """The columns to carry along, by name, as pandas holds them."""
@@ -31,7 +38,7 @@ class Frame:
         return {self.names[at]: pandas_array(self.column(at)) for at in positions}
 
     def texts(self, position: int) -> Iterator[Texts]:
-        yield as_texts(self.column(position))
+        yield as_texts(self.column(position), self.names[position] or "text")
 
     def batches(self, positions: Sequence[int]) -> Iterator[Sequence[object]]:
         yield list(map(self.column, positions))

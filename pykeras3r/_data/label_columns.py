@@ -15,7 +15,8 @@ from pykeras3r._core.console import warn
 from pykeras3r._core.errors import InputError
 from pykeras3r._core.texts import Texts
 from pykeras3r._data.column_names import is_json, is_number, plain_name
-from pykeras3r._data.columns import Chosen, Column, choose_text, find_labels, infer_labels
+from pykeras3r._data.columns import Chosen, find_labels, infer_labels
+from pykeras3r._data.inputs import Input, Wanted
 from pykeras3r._data.label_cells import from_column, from_columns, strings_in, unpacked
 from pykeras3r._data.label_input import values_and_levels
 from pykeras3r._data.labels import Labels, merge_names
@@ -36,20 +37,22 @@ class Columns(Protocol):
 
 
 def labelled_columns(
-    table: Columns, text: Column | None, label: Chosen, separator: str | None, say: Callable[[str], None]
-) -> tuple[int, list[str], Labels | np.ndarray | None]:
-    """Return the position of the texts, the names of the label columns, and the labels."""
+    table: Columns, wanted: Wanted, label: Chosen, separator: str | None, say: Callable[[str], None]
+) -> tuple[list[Input], list[str], Labels | np.ndarray | None]:
+    """Return the columns that a model reads, the names of the label columns, and the labels."""
     if not isinstance(separator, str | None):
         raise invalid("label_sep", 'a string, such as ","', separator)
     names, source, columns = table.names, table.source, find_labels(table.names, label, table.source)
-    position = choose_text(names, table.sample, source, text, *(at for at, _ in columns))
-    columns = infer_labels(names, table.sample, source, position) if label is None else columns
-    if (position, ()) in columns:
-        raise invalid("label", f"another column than that of the texts, {names[position]!r}", label)
+    inputs = wanted.find(names, table.sample, source, *(at for at, _ in columns))
+    positions = [each.position for each in inputs]
+    columns = infer_labels(names, table.sample, source, *positions) if label is None else columns
+    for at in (at for at in positions if (at, ()) in columns):
+        raise invalid("label", f"another column than that of the texts or a feature, {names[at]!r}", label)
     if not columns:
-        return position, [], None
-    if not any(pc.max(pc.binary_length(texts)).as_py() or not len(texts) for texts in table.texts(position)):
-        raise InputError(f"The column {names[position]!r} of {source} is empty. Fill it, or give `text`.")
+        return inputs, [], None
+    pieces = (texts for each in inputs if each.is_text for texts in table.texts(each.position))
+    if not any(pc.max(pc.binary_length(texts)).as_py() or not len(texts) for texts in pieces):
+        raise InputError(f"The column {names[positions[0]]!r} of {source} is empty. Fill it, or give `text`.")
     label_names = [".".join([names[at], *path]) for at, path in columns]
     cells, levels = _read(table, [at for at, _ in columns])
     cells = [unpacked(column, path, separator) for column, (_, path) in zip(cells, columns, strict=True)]
@@ -59,8 +62,9 @@ def labelled_columns(
         labels = from_column(cells[0], levels, separator, table.has_types, say)
     if isinstance(labels, Labels):
         _check_odd_classes(labels, names if len(cells) == 1 else [], table)
-        _check_contradictions(labels, table.texts(position), source)
-    return position, label_names, labels
+        if len(inputs) == 1:  # other columns may well tell equal texts apart
+            _check_contradictions(labels, table.texts(positions[0]), source)
+    return inputs, label_names, labels
 
 
 def _read(table: Columns, positions: list[int]) -> tuple[list[list[object]], list[object]]:

@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from pykeras3r._core.checks import Data, Position, Targets, describe, whole_or_none
+from pykeras3r._core.checks import Data, TableColumns, Targets, describe, whole_or_none
 from pykeras3r._core.console import note
 from pykeras3r._core.errors import ArgumentError, ArgumentTypeError, InputError
 from pykeras3r._core.texts import as_texts, is_frame, is_tf_dataset, native
+from pykeras3r._data.columns import Chosen
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.file_names import warn_if_file_name
 from pykeras3r._data.frames import Frame
+from pykeras3r._data.inputs import Wanted
 from pykeras3r._data.label_columns import labelled_columns
 from pykeras3r._data.label_input import as_labels
 from pykeras3r._data.labels import Labels
@@ -46,8 +48,9 @@ def text_dataset(
     x: Data,
     y: Targets = None,
     *,
-    text: str | Position | None = None,
-    label: str | Position | list[str] | None = None,
+    text: TableColumns = None,
+    label: TableColumns = None,
+    features: TableColumns = None,
     label_sep: str | None = None,
     batch_size: int | None = 32,
 ) -> Dataset:
@@ -57,9 +60,11 @@ def text_dataset(
         x: Texts, or a data frame.
         y: A label for each text: strings, categories, booleans or whole numbers. Lists of them, or a matrix
             of 0s and 1s, make the task multi-label.
-        text: For a data frame, the name or position of the column of texts. By default it is inferred.
+        text: For a data frame, the name or position of the column of texts, or of several. By default one
+            is inferred.
         label: For a data frame, the column of labels, or several columns of labels or of 0s and 1s. By
             default it is inferred.
+        features: For a data frame, columns of numbers, logicals or categories to learn from beside the texts.
         label_sep: What separates several labels in one string, such as `","`. For a data frame it is
             inferred, as for a file.
         batch_size: The texts in a batch, or `None` for no batches.
@@ -67,22 +72,24 @@ def text_dataset(
     Returns:
         A Dataset.
     """
-    x = native(x)
-    name = own_name(x)
+    x, wanted = native(x), Wanted(text, features)
     warn_if_file_name(x)
     if is_frame(x):
-        frame = Frame(x)
-        if y is None:
-            position, _, y = labelled_columns(frame, text, label, label_sep, note)
-        else:
-            position = frame.text_position(text)
-        x, name = frame.column(position), frame.names[position]
-    elif text is not None or label is not None:
+        rows = frame_rows(x, wanted, label if y is None else False, label_sep)
+    elif wanted.names_columns or label is not None:
         raise ArgumentTypeError(
-            "text", f"and `label` name columns, so `x` must be a data frame. Received: {describe(x)}."
+            "label" if label is not None else "features" if text is None else "text",
+            f"names columns, so `x` must be a data frame. Received: {describe(x)}.",
         )
-    rows = Rows.of(as_texts(x), y, label_sep=label_sep, name=name)
+    else:
+        rows = Rows({own_name(x): as_texts(x)})
+    rows = rows if y is None else replace(rows, y=as_labels(y, separator=label_sep))
     return Dataset.of(rows, batch_size=whole_or_none("batch_size", batch_size))
+
+
+def frame_rows(x: Data, wanted: Wanted, label: Chosen, separator: str | None) -> Rows:
+    inputs, _, labels = labelled_columns(frame := Frame(x), wanted, label, separator, note)
+    return Rows(frame.inputs(inputs), labels)
 
 
 def tensor_slices_dataset(tensors: Data) -> Dataset:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -9,18 +10,19 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from pykeras3r._core.checks import describe, invalid
+from pykeras3r._core.checks import describe, invalid, listing
 from pykeras3r._core.errors import ArgumentTypeError, InputError
 from pykeras3r._core.ids import as_rows
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._core.texts import Texts, as_texts, is_frame, is_missing, native
+from pykeras3r._data.features import Cells, concatenate_cells
 from pykeras3r._data.label_input import as_labels
 from pykeras3r._data.labels import Labels, concatenate_labels
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
-Column: TypeAlias = "Texts | Ragged | np.ndarray | csr_matrix"
+Column: TypeAlias = "Texts | Cells | Ragged | np.ndarray | csr_matrix"
 UNNAMED = ""  # a column that came without a name. In a table it answers to `text`
 
 
@@ -44,19 +46,21 @@ class Rows:
                 )
 
     @classmethod
-    def of(
-        cls, x: Any, y: Any = None, weights: Any = None, label_sep: str | None = None, name: str = UNNAMED
-    ) -> Rows:
+    def of(cls, x: Any, y: Any = None, weights: Any = None) -> Rows:
         """Rows from columns in any of the forms that users have."""
         return cls(
-            {name or own_name(x): as_inputs(x)},
-            None if y is None else as_labels(y, separator=label_sep),
+            {own_name(x): as_inputs(x)},
+            None if y is None else as_labels(y),
             None if weights is None else as_weights(weights),
         )
 
     @classmethod
     def concatenate(cls, parts: Sequence[Rows]) -> Rows:
         parts = [part for part in parts if len(part)] or parts[:1]
+        if len(parts) == 1:
+            return parts[0]
+        if any(len(part.inputs) > 1 for part in parts):
+            parts = [part._in_order_of(parts[0]) for part in parts]
         if len({len(part.columns) for part in parts}) > 1:
             raise InputError("Some rows have labels or weights and others have none. Give them to all.")
         named = next((part for part in parts if UNNAMED not in part.inputs), parts[0])
@@ -65,8 +69,27 @@ class Rows:
     @property
     def x(self) -> Any:
         """The only input column."""
+        if len(self.inputs) > 1:
+            raise InputError(
+                f"One column is needed here, but the data has {listing(self.inputs, 30)}. "
+                "Give one as `text`. The default `text_classifier()` learns from several."
+            )
         (column,) = self.inputs.values()
         return column
+
+    @property
+    def texts(self) -> dict[str, Texts]:
+        return {name: x for name, x in self.inputs.items() if isinstance(x, pa.LargeStringArray)}
+
+    @property
+    def features(self) -> dict[str, Cells]:
+        """The columns beside the texts."""
+        texts = self.texts
+        return {name: column for name, column in self.inputs.items() if texts and name not in texts}
+
+    @property
+    def _first(self) -> Any:
+        return next(iter(self.inputs.values()))
 
     @property
     def labels(self) -> Labels:
@@ -83,21 +106,25 @@ class Rows:
 
     @property
     def has_texts(self) -> bool:
-        return isinstance(self.x, pa.Array)
+        return isinstance(self._first, pa.Array)
 
     @property
     def missing(self) -> np.ndarray:
-        """Whether each row lacks its text."""
-        return is_missing(self.x) if self.has_texts else np.zeros(len(self), bool)
+        """Whether each row lacks its text, and all else."""
+        if not self.has_texts:
+            return np.zeros(len(self), bool)
+        return functools.reduce(np.logical_and, map(is_missing, self.inputs.values()))
 
     @property
     def size(self) -> int:
         """About how many bytes the inputs take."""
-        x = self.x
-        return int((x.values if isinstance(x, Ragged) else x.data if is_sparse(x) else x).nbytes)
+        arrays = (
+            x.values if isinstance(x, Ragged) else x.data if is_sparse(x) else x for x in self.inputs.values()
+        )
+        return sum(int(array.nbytes) for array in arrays)
 
     def __len__(self) -> int:
-        return self.x.shape[0] if is_sparse(self.x) else len(self.x)
+        return first.shape[0] if is_sparse(first := self._first) else len(first)
 
     def __getitem__(self, rows: slice | np.ndarray) -> Rows:
         """A slice, or the rows at the given positions."""
@@ -109,6 +136,14 @@ class Rows:
     def _of(self, *columns: Any) -> Rows:
         """Rows of other columns under the same names."""
         return Rows(dict(zip(self.inputs, columns, strict=False)), *columns[len(self.inputs) :])
+
+    def _in_order_of(self, other: Rows) -> Rows:
+        if self.inputs.keys() != other.inputs.keys() or self.texts.keys() != other.texts.keys():
+            raise InputError(
+                f"Some rows have the columns {listing(other.inputs, 30)}, and others "
+                f"{listing(self.inputs, 30)}. Give all the same `text` and `features`."
+            )
+        return replace(self, inputs={name: self.inputs[name] for name in other.inputs})
 
     def as_part(self) -> Rows:
         """As some of a dataset's rows, whose labels may lack classes that other rows have."""
@@ -179,7 +214,7 @@ def concatenate_columns(parts: Sequence[Any]) -> Any:
     if len(parts) == 1:
         return parts[0]
     if all(isinstance(part, pa.Array) for part in parts):
-        return pa.concat_arrays(parts)
+        return concatenate_cells(parts)
     if all(isinstance(part, Labels) for part in parts) and len({part.whole for part in parts}) == 1:
         return concatenate_labels(parts)
     if any(isinstance(part, pa.Array) for part in parts):

@@ -63,6 +63,11 @@ def export_savedmodel(object: TextModel, export_dir_base: str | os.PathLike[str]
 
 
 def _check_exportable(model: Model) -> None:
+    if len(model.inputs) > 1:
+        raise InputError(
+            f"A SavedModel takes one column of texts, but this model reads {listing(model.inputs, 30)}. "
+            "Serve the model file with this package, or fit a model on one column."
+        )
     if not model.encoder.takes_texts:
         raise InputError(
             "This model takes numbers, not texts. Export it with `as_keras_model(model).export(folder)`."

@@ -91,10 +91,10 @@ class Table:
         return next(self.read(()), pa.RecordBatch.from_pylist([], self.schema))[:SAMPLE_ROWS]
 
 
-def texts_of(column: pa.Array) -> Texts:
+def texts_of(column: pa.Array, name: str = "text") -> Texts:
     """A column as texts. In a file, a number among the texts is one of them."""
     is_scalar = not pa.types.is_nested(column.type) and "binary" not in str(column.type)
-    return as_texts(column.cast(pa.large_utf8()) if is_scalar else column, "text")
+    return as_texts(column.cast(pa.large_utf8()) if is_scalar else column, name)
 
 
 def table_of_batches(file: InputFile, schema: pa.Schema, read: BatchReader, remarks: Remarks) -> Table:

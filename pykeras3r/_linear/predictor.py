@@ -31,9 +31,12 @@ class LinearPredictor:
         self.spaces = [Space((len(kernel),))]
 
     def outputs(self, inputs: Mapping[str, Encoded], batch_size: int | None = None) -> np.ndarray:
-        (encoded,) = inputs.values()
-        assert not isinstance(encoded.features, Ragged)
-        return activate(encoded.features @ self.kernel + self.bias, self.head.activation)
+        """The kernel has rows for each input in turn."""
+        logits, start = self.bias, 0
+        for rows, _, _ in inputs.values():
+            assert not isinstance(rows, Ragged)
+            logits = rows @ self.kernel[start : (start := start + rows.shape[1])] + logits
+        return activate(logits, self.head.activation)
 
     def layers(self) -> list[LayerSummary]:
         return [LayerSummary("dense", "Dense", (None, len(self.bias)), self.kernel.size + self.bias.size)]

@@ -6,6 +6,8 @@ all classes in one pass over the rows, and rows that are never copied.
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import uint32, uint64
 
@@ -16,27 +18,33 @@ _BIAS = 0.1  # the squared value of the constant feature
 _NEGLIGIBLE = 1e-3  # as a share of the margin
 
 
-class LinearSVM:
-    """One machine for each column of `targets`, on binary rows that are weighted and scaled to unit length.
+class WeightedRows(NamedTuple):
+    """A row is the sum of its runs: binary features, times their `weights`, times the run's scale.
 
-    Each row's loss counts `costs` times; a row of cost 0 is left out.
+    Of `n` rows, row `i` has the runs `i`, `i + n`, `i + 2 * n` and so on.
     """
 
-    def __init__(
-        self, columns: Ragged, targets: np.ndarray, costs: np.ndarray, weights: np.ndarray, seed: int
-    ) -> None:
-        self._columns, self._targets, self._costs, self.weights = columns, targets, costs, weights
-        self._squares = weights**2
+    runs: Ragged
+    scales: np.ndarray
+    weights: np.ndarray
+    lengths: np.ndarray  # each row's squared length, or more
+
+
+class LinearSVM:
+    """One machine for each column of `targets`. A row's loss counts `costs` times; at 0 it is left out."""
+
+    def __init__(self, rows: WeightedRows, targets: np.ndarray, costs: np.ndarray, seed: int) -> None:
+        self._rows, self._targets, self._costs = rows, targets, costs
+        self._squares = rows.weights**2
         self._random = np.random.default_rng(seed)
-        self._scales = _inverse_lengths(columns.values, columns.offsets, self._squares)
         self._duals = np.zeros(targets.shape, np.float32)
         # The kernel times the feature weights: scoring then only adds up its rows.
-        self._effects = np.zeros((len(weights), targets.shape[1]), np.float32)
+        self._effects = np.zeros((len(rows.weights), targets.shape[1]), np.float32)
         self.bias = np.zeros(targets.shape[1], np.float32)
 
     @property
     def kernel(self) -> np.ndarray:
-        return self._effects / np.where(self.weights > 0, self.weights, 1)[:, None]
+        return self._effects / np.where(self._rows.weights > 0, self._rows.weights, 1)[:, None]
 
     def train(self, regularization: float, passes: int) -> None:
         """Go on from where training stands, for this many passes over the rows."""
@@ -47,26 +55,32 @@ class LinearSVM:
                 self._random.permutation(rows),
                 self._targets,
                 self._costs / regularization,
+                self._rows.lengths,
                 self._squares,
                 self._duals,
             )
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
-        return _scores(*self._model(), rows)
+        return _scores(*self._model(), rows, len(self._targets))
 
     def _model(self) -> tuple[np.ndarray, ...]:
-        return self._columns.values, self._columns.offsets, self._scales, self._effects, self.bias
+        runs = self._rows.runs
+        return runs.values, runs.offsets, self._rows.scales, self._effects, self.bias
+
+
+def squared_lengths(runs: Ragged, weights: np.ndarray) -> np.ndarray:
+    return _sums(runs.values, runs.offsets, weights**2)
 
 
 @fast_kernel
-def _inverse_lengths(columns: np.ndarray, offsets: np.ndarray, squares: np.ndarray) -> np.ndarray:
-    scales = np.zeros(len(offsets) - 1, np.float32)
-    for row in range(len(scales)):
+def _sums(columns: np.ndarray, offsets: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    sums = np.zeros(len(offsets) - 1, np.float32)
+    for run in range(len(sums)):
         total = np.float32(0)
-        for column in columns[offsets[row] : offsets[row + 1]]:
+        for column in columns[offsets[run] : offsets[run + 1]]:
             total += squares[uint32(column)]
-        scales[row] = total**-0.5 if total else 0
-    return scales
+        sums[run] = total
+    return sums
 
 
 @inlined
@@ -89,6 +103,26 @@ def _add_up(columns: np.ndarray, effects: np.ndarray, sums: np.ndarray) -> None:
             sums[output] += effects[uint32(column), output]
 
 
+@inlined
+def _score(
+    columns: np.ndarray,
+    offsets: np.ndarray,
+    scales: np.ndarray,
+    effects: np.ndarray,
+    bias: np.ndarray,
+    row: int,
+    count: int,
+    sums: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    for output in range(len(bias)):
+        scores[output] = bias[output]
+    for run in range(row, len(scales), count):
+        _add_up(columns[offsets[run] : offsets[run + 1]], effects, sums)
+        for output in range(len(bias)):
+            scores[output] += sums[output] * scales[run]
+
+
 @fast_kernel
 def _scores(
     columns: np.ndarray,
@@ -97,12 +131,11 @@ def _scores(
     effects: np.ndarray,
     bias: np.ndarray,
     rows: np.ndarray,
+    count: int,
 ) -> np.ndarray:
-    scores = np.empty((len(rows), len(bias)), np.float32)
+    scores, sums = np.empty((len(rows), len(bias)), np.float32), np.empty(len(bias), np.float32)
     for index, row in enumerate(rows):
-        _add_up(columns[offsets[row] : offsets[row + 1]], effects, scores[index])
-        for output in range(len(bias)):
-            scores[index, output] = scores[index, output] * scales[row] + bias[output]
+        _score(columns, offsets, scales, effects, bias, row, count, sums, scores[index])
     return scores
 
 
@@ -116,23 +149,24 @@ def _descend(
     rows: np.ndarray,
     targets: np.ndarray,
     costs: np.ndarray,
+    lengths: np.ndarray,
     squares: np.ndarray,
     duals: np.ndarray,
 ) -> None:
     """One pass for the squared hinge loss."""
-    sums = np.empty(len(bias), np.float32)
+    sums, scores = np.empty(len(bias), np.float32), np.empty(len(bias), np.float32)
     for row in rows:
-        own = columns[offsets[row] : offsets[row + 1]]
-        _add_up(own, effects, sums)
+        _score(columns, offsets, scales, effects, bias, row, len(costs), sums, scores)
         slack = 0.5 / costs[row]
         for output in range(len(bias)):
             sign = 1 if targets[row, output] else -1
             dual = duals[row, output]
-            shortfall = 1 - sign * (sums[output] * scales[row] + bias[output]) - slack * dual
-            step = max(shortfall / (1 + _BIAS + slack), -dual)
+            shortfall = 1 - sign * scores[output] - slack * dual
+            step = max(shortfall / (lengths[row] + _BIAS + slack), -dual)
             if abs(step) * (1 + slack) > _NEGLIGIBLE:
                 duals[row, output] += step
                 bias[output] += sign * step * _BIAS
-                change = np.float32(sign * step * scales[row])
-                for column in own:
-                    effects[uint32(column), uint64(output)] += change * squares[uint32(column)]
+                for run in range(row, len(scales), len(costs)):
+                    change = np.float32(sign * step * scales[run])
+                    for at in range(uint64(offsets[run]), uint64(offsets[run + 1])):
+                        effects[uint32(columns[at]), uint64(output)] += change * squares[uint32(columns[at])]

@@ -16,6 +16,7 @@ from pykeras3r._data.labelled import labelled_texts
 from pykeras3r._data.labels import Labels, class_key
 from pykeras3r._data.rows import Rows, as_weights
 from pykeras3r._model.classes import own_classes, say_positions
+from pykeras3r._model.column_checks import warn_of_columns
 from pykeras3r._model.epochs import Epochs
 from pykeras3r._model.label_checks import warn_if_distinct
 from pykeras3r._model.model import Model
@@ -52,7 +53,9 @@ class FitOptions:
         kept = slice(None) if rows.weights is None else np.flatnonzero(rows.weights)
         rows = rows[kept]
         warn_if_distinct(rows.labels)
-        return replace(rows, y=own_classes(rows.labels)), np.concatenate(self.sketches)[kept]
+        rows = replace(rows, y=own_classes(rows.labels))
+        warn_of_columns(rows)
+        return rows, np.concatenate(self.sketches)[kept]
 
     def row_weights(self, labels: Any, sample_weights: np.ndarray | None) -> np.ndarray | None:
         """Each row's own weight times that of its class."""

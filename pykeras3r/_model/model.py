@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
 from pykeras3r._core import registry
-from pykeras3r._core.checks import describe
+from pykeras3r._core.checks import describe, listing
 from pykeras3r._core.console import progress
 from pykeras3r._core.encoded import Encoded, Space
 from pykeras3r._core.errors import InputError, InputTypeError
 from pykeras3r._core.pickling import State
 from pykeras3r._core.ragged import Ragged
-from pykeras3r._core.texts import Texts, text_chunks
+from pykeras3r._core.texts import Texts, as_texts, text_chunks
 from pykeras3r._core.threads import in_parallel
+from pykeras3r._data.columns import named
 from pykeras3r._data.dataset import PIECE_BYTES, Dataset
+from pykeras3r._data.inputs import check_has
 from pykeras3r._data.labels import Name
-from pykeras3r._data.rows import Column, Rows, concatenate_columns
+from pykeras3r._data.rows import UNNAMED, Column, Rows, concatenate_columns
 from pykeras3r._model.decisions import Decisions, decide
-from pykeras3r._model.protocols import Encoder, HasVocabulary, IsSlow, Members, Predictor, Staged
+from pykeras3r._model.protocols import Encoder, HasVocabulary, IsSlow, Members, Predictor, ReadsCells, Staged
 from pykeras3r._model.task import Task
 
 
@@ -45,6 +47,11 @@ class Model:
     @property
     def encoder(self) -> Encoder:
         """That of the only input."""
+        if len(self.inputs) > 1:
+            raise InputError(
+                f"A model of one column is needed here, but this one reads {listing(self.inputs, 30)}. "
+                "Use it with classify() or predict(), or fit another on one column."
+            )
         (encoder,) = self.inputs.values()
         return encoder
 
@@ -57,22 +64,39 @@ class Model:
     def encoded(
         self, dataset: Dataset, activity: str, piece_bytes: int = PIECE_BYTES
     ) -> Iterator[tuple[Rows, dict[str, Encoded]]]:
-        """The dataset, a piece at a time, as the predictor takes it. A lone column needs no name."""
+        """The dataset, a piece at a time, as the predictor takes it."""
         for rows in self._pieces(dataset, activity, piece_bytes):
-            columns = rows.inputs if len(rows.inputs) > 1 else dict.fromkeys(self.inputs, rows.x)
-            yield rows, {name: _encode(encoder, columns[name]) for name, encoder in self.inputs.items()}
+            yield rows, self.encode(rows)
+
+    def encode(self, rows: Rows) -> dict[str, Encoded]:
+        """Of rows that have just its own columns."""
+        columns = rows.inputs if len(self.inputs) > 1 else dict.fromkeys(self.inputs, rows.x)
+        return {name: _encode(encoder, columns[name]) for name, encoder in self.inputs.items()}
+
+    def own_columns(self, rows: Rows) -> Rows:
+        """The columns that it reads, found by name. A lone column needs none."""
+        names = list(rows.inputs)
+        if len(names) == 1 == len(self.inputs) or UNNAMED in self.inputs.keys() - names:
+            return rows
+        if not len(rows):
+            return replace(rows, inputs=dict.fromkeys(self.inputs, as_texts([])))
+        check_has(self.inputs, self.inputs, names, "the data")
+        found = {name: rows.inputs[names[named(names, name)[0]]] for name in self.inputs}
+        found |= {name: as_texts(found[name], name) for name, e in self.inputs.items() if e.takes_texts}
+        return replace(rows, inputs=found)
 
     def outputs(
         self, dataset: Dataset, activity: str, batch_size: int | None = None
     ) -> Iterator[tuple[Rows, np.ndarray, np.ndarray]]:
         """Each piece, its outputs (NaN where a text is missing), and which rows have anything known."""
         if self._staged:
-            for rows in self._pieces(dataset, activity):
+            for rows in map(self.own_columns, self._pieces(dataset, activity)):
                 outputs, known = self._staged.staged_outputs(self.encoder, _texts(rows.x))
                 outputs[rows.missing] = np.nan
                 yield rows, outputs, known
             return
-        for rows, inputs in self.encoded(dataset, activity):
+        for rows in map(self.own_columns, self._pieces(dataset, activity)):
+            inputs = self.encode(rows)
             outputs = self.predictor.outputs(inputs, batch_size)
             outputs[rows.missing] = np.nan
             yield rows, outputs, np.logical_or.reduce([encoded.known for encoded in inputs.values()])
@@ -108,10 +132,6 @@ class Model:
     def decide(self, probabilities: np.ndarray, known: np.ndarray | bool = True) -> Decisions:
         return decide(self.task, self.task.class_names or self.classes, probabilities, known)
 
-    def decisions(self, dataset: Dataset) -> Iterator[Decisions]:
-        for _, outputs, known in self.outputs(dataset, "Classifying"):
-            yield self.decide(self.probabilities(outputs), known)
-
     def save(self, members: Members) -> State:
         """Write the predictor's members, and return all else as data that `assemble` is known to take."""
         inputs = [
@@ -132,8 +152,11 @@ class Model:
         return cls(inputs, predictor, Task(**state["task"]), bool(state["trained"]))
 
     def _check_inputs(self) -> None:
-        for encoder, takes in zip(self.inputs.values(), self.predictor.spaces, strict=True):
-            _check_fit(encoder.space, takes)
+        spaces = [encoder.space for encoder in self.inputs.values()]
+        if len(spaces) > len(self.predictor.spaces):  # it takes their rows side by side
+            spaces = [Space((sum(space.shape[0] or 0 for space in spaces),))]
+        for gives, takes in zip(spaces, self.predictor.spaces, strict=True):
+            _check_fit(gives, takes)
 
 
 def _check_fit(gives: Space, takes: Space) -> None:
@@ -155,6 +178,8 @@ def _encode(encoder: Encoder, column: Column) -> Encoded:
     if encoder.takes_texts:
         features, known, lengths = zip(*in_parallel(encoder.encode, text_chunks(_texts(column))), strict=True)
         return Encoded(concatenate_columns(features), concatenate_columns(known), lengths[0])
+    if isinstance(column, pa.Array) and isinstance(encoder, ReadsCells):
+        return encoder.encode(column)
     if isinstance(column, pa.Array) and len(column):
         raise InputTypeError(
             "This model takes numbers, not texts. Vectorize the texts, or start the model with "

@@ -12,6 +12,7 @@ from pykeras3r._core.pickling import State
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._core.texts import Texts
 from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.features import Cells
 from pykeras3r._data.rows import Column
 from pykeras3r._model.head import Head
 from pykeras3r._text.sequences import BagOfWords
@@ -63,7 +64,7 @@ class Predictor(Protocol):
 
     @property
     def spaces(self) -> Sequence[Space]:
-        """What it takes for each input."""
+        """What it takes for each input, or for all of them side by side."""
 
     def outputs(self, inputs: Mapping[str, Encoded], batch_size: int | None = None) -> np.ndarray: ...
 
@@ -85,6 +86,17 @@ class HasVocabulary(Encoder, Protocol):
 
     def learned_from(self, texts: Dataset, room: Space) -> Encoder:
         """A new one with the same settings. Its vocabulary fits `room`, unless that was given."""
+
+
+@runtime_checkable
+class ReadsCells(Encoder, Protocol):
+    """An encoder of a column beside the texts."""
+
+    @property
+    def kind(self) -> str: ...
+
+    def examples(self) -> Cells:
+        """The values that it tells apart, the missing one among them."""
 
 
 @runtime_checkable

@@ -15,12 +15,13 @@ from pykeras3r._core.checks import listing
 from pykeras3r._core.console import note, printed, warn
 from pykeras3r._core.errors import InputError, ProcessError
 from pykeras3r._core.pickling import Pickled, State
-from pykeras3r._data.columns import Learned
+from pykeras3r._data.columns import Chosen
 from pykeras3r._data.copies import sketch
 from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.inputs import Wanted
 from pykeras3r._data.labels import Name
-from pykeras3r._data.memory import as_dataset
 from pykeras3r._data.rows import UNNAMED, Rows
+from pykeras3r._io.sources import read_source
 from pykeras3r._model.design import NetworkDesign
 from pykeras3r._model.details import check_details
 from pykeras3r._model.fit_options import FitOptions
@@ -96,9 +97,17 @@ class TextModel(Pickled):
         return self.core.classes
 
     @property
-    def text_column(self) -> Learned:
-        """The name of the column that it learned from, or "" if its texts had none."""
-        return Learned(next(iter(self._core.inputs)) if self._core else UNNAMED)
+    def columns(self) -> list[str]:
+        """The names of the columns that it learned from, as far as they had any."""
+        return [name for name in self._core.inputs if name != UNNAMED] if self._core else []
+
+    def wanted(self, text: Chosen = None, features: Chosen = None, to_learn: bool = False) -> Wanted:
+        """What it reads of a table. A `fit` keeps to the columns of the last, unless it names others."""
+        inputs = self._core.inputs if self._core else {}
+        given = Wanted(text, features, takes_texts=bool(self._recipe or self.vectorizer))
+        if to_learn and given.names_columns:
+            return given
+        return given._replace(learned={name: encoder.takes_texts for name, encoder in inputs.items()})
 
     @property
     def layers(self) -> list[Any]:
@@ -108,14 +117,17 @@ class TextModel(Pickled):
 
     @property
     def vectorizer(self) -> Vectorizer | Encoder | None:
-        """What turns its texts into numbers."""
-        if not (self._core and self._core.encoder.takes_texts):
+        """What turns its texts into numbers: of several columns, the first."""
+        encoder = next(iter(self._core.inputs.values())) if self._core else None
+        if not (encoder and encoder.takes_texts):
             return None
-        return encoder.vectorizer if isinstance(encoder := self._core.encoder, HasVocabulary) else encoder
+        return encoder.vectorizer if isinstance(encoder, HasVocabulary) else encoder
 
     def __call__(self, x: Any, /) -> Any:
         """Extend a model under construction with this one, or predict."""
-        return x.then(self, x) if is_symbolic(x) else self.core_for(x := as_dataset(x)).predict(x)
+        if is_symbolic(x):
+            return x.then(self, x)
+        return self.core_for(dataset := read_source(x, self.wanted(), label=False)).predict(dataset)
 
     def _compile(self, arguments: dict[str, Any]) -> None:
         trainable(self._core if self._recipe else self.core).compile(arguments)
@@ -124,10 +136,12 @@ class TextModel(Pickled):
         recipe, threshold = self.recipe_for(options.training), self.threshold
         resume = recipe.resume if self._core and isinstance(recipe, Resumable) else None
         earlier = self.training_sketches if resume else []
-        witness = _Witness(options.training, str(self.text_column) if resume else UNNAMED)
+        witness = _Witness(options.training, next(iter(self.core.inputs)) if resume else UNNAMED)
 
         def keep(core: Model) -> None:
-            self._core = replace(core, inputs=dict(zip(witness.columns, core.inputs.values(), strict=True)))
+            self._core = (
+                core if len(core.inputs) > 1 else replace(core, inputs={witness.column: core.encoder})
+            )
             self.training_sketches = earlier + witness.sketches
 
         training = options.training.reading(witness.read, options.training.known)
@@ -203,11 +217,11 @@ class _Witness:
     """Notes what training reads of a dataset. A pass of its own would run a user's mapped function again."""
 
     def __init__(self, source: Dataset, column: str) -> None:
-        self.source, self.columns, self.sketches = source, [column], list[np.ndarray]()
+        self.source, self.column, self.sketches = source, column, list[np.ndarray]()
 
     def read(self) -> Iterator[Rows]:
         for index, rows in enumerate(self.source.chunks()):
             if index == len(self.sketches):
-                self.columns = self.columns if UNNAMED in rows.inputs else list(rows.inputs)
+                self.column = next(iter(rows.inputs)) or self.column
                 self.sketches.append(sketch(rows))
             yield rows

@@ -15,6 +15,7 @@ from pykeras3r._core.checks import Data, Position, Targets, describe, invalid
 from pykeras3r._core.errors import ArgumentError, ArgumentTypeError
 from pykeras3r._pipe import Layer
 from pykeras3r._r import values
+from pykeras3r._r.formulas import Formula, without_formula
 from pykeras3r._r.parameters import Parameter, parameters_of
 from pykeras3r._r.results import for_r
 from pykeras3r._r.values import VECTORS, Described
@@ -54,7 +55,7 @@ def bind(
                 break
             leading.append(kwargs.pop(name))
         args = leading + args
-    return args, kwargs
+    return args, without_formula(function.__name__, kwargs)
 
 
 def from_r(value: Described, parameter: Parameter) -> Any:
@@ -65,6 +66,8 @@ def from_r(value: Described, parameter: Parameter) -> Any:
         return _function(value, parameter)
     if kind == "frame":
         return values.frame(value, parameter.name)
+    if kind == "formula":
+        return Formula(value["tree"])
     if kind == "error":
         raise RError(value["text"], value["cause"])
     if kind == "interrupt":
@@ -85,6 +88,8 @@ def _argument(described: Described, parameter: Parameter) -> Any:
         raise ArgumentError(
             parameter.name, "is NULL. If it was meant to be a column, check the column's name."
         )
+    if isinstance(value, Formula):
+        return value
     if takes(tuple[Data, ...]) and isinstance(value, list | tuple):
         return tuple([part] if isinstance(part, str | int) else part for part in value)
     if isinstance(value, pa.Array) and not parameter.is_open:

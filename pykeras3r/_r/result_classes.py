@@ -6,8 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from pykeras3r._data.columns import find_columns
 from pykeras3r._keras.subject import as_model
-from pykeras3r._model.decisions import RESULT_COLUMNS, kept_name
 from pykeras3r._r.results import label_text
 from pykeras3r._r.values import Described
 
@@ -16,13 +16,12 @@ def complete(name: str, result: Described, names: list[str], arguments: dict[str
     """Complete the description of what the public function `name` returned."""
     if name == "evaluate":
         return result | {"class": ["pykeras3r_scores", "list"]}
-    if name == "predict" and len(result["dim"] or ()) == 2:
+    if name == "predict" and len(result.get("dim") or ()) == 2:
         return result | {"columns": _output_names(arguments["object"], result["dim"][1])}
-    if name == "classify" and isinstance(arguments.get("x"), pa.Table):
-        sources = list(map(kept_name, arguments["x"].column_names))
-        kept = result["columns"]["names"][: -len(RESULT_COLUMNS)]
+    if name in ("classify", "predict") and isinstance(arguments.get("x"), pa.Table):
+        kept = find_columns(arguments["x"].column_names, arguments.get("keep"), "the data frame")
         origin = {"argument": names.index("x") + 1}
-        moves = (origin | {"from": sources.index(column) + 1, "to": at} for at, column in enumerate(kept, 1))
+        moves = (origin | {"from": position + 1, "to": at} for at, position in enumerate(kept, 1))
         return result | {"kept": tuple(moves)}
     return result
 

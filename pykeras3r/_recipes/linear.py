@@ -32,7 +32,7 @@ class LinearRecipe:
         rows, sketches = options.training_rows()
         warn_of_network_options(options, "linear")
         found = train_linear(rows, sketches, options.seed, self.max_features, self.regularization)
-        model = Model(dict.fromkeys(rows.inputs, found.features), found.predictor, trained=True)
+        model = Model(found.inputs, found.predictor, trained=True)
         model = with_task(model, rows, found.held, activate(found.logits, found.predictor.head.activation))
         chosen, held = found.chosen, len(found.held)
         basis = f"Chosen and calibrated on {held:,} held-out texts" if held else "Too few texts to calibrate"
@@ -40,7 +40,7 @@ class LinearRecipe:
             f"Linear classifier for {describe_task(model)}: {chosen['features']}, weighted by "
             f"{chosen['weighting']}, regularization {chosen['regularization']:g}. {basis}."
         )
-        if len(rows) < _FEW_TEXTS_A_CLASS * len(model.classes):
+        if len(rows) < _FEW_TEXTS_A_CLASS * len(model.classes) and len(rows.inputs) == 1:
             summary += ' With so few texts a class, `text_classifier("pretrained")` is usually more accurate.'
         return Fitted(model, chosen, summary)
 

@@ -9,9 +9,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from pykeras3r._data.columns import choose_text, find_columns
-from pykeras3r._data.memory import as_dataset
-from pykeras3r._model.decisions import RESULT_COLUMNS, Decisions, kept_name
+from pykeras3r._data.column_names import kept_name
+from pykeras3r._data.columns import Chosen, find_columns
+from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.inputs import Input, Wanted, input_columns
+from pykeras3r._data.rows import Rows
+from pykeras3r._model.results import Answerer, to_arrow
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._spark.counting import check_texts, map_batches
 
@@ -21,22 +24,27 @@ _SAMPLE_ROWS = 1000
 _worker_model = functools.lru_cache(2)(pickle.loads)
 
 
-def classify_on_spark(model: TextModel, frame: Any, text: Any, keep: Any) -> Any:
+def answer_on_spark(model: TextModel, frame: Any, answer: Answerer, wanted: Wanted, keep: Chosen) -> Any:
     """A Spark frame of the kept columns and the results. As always in Spark, the work waits for an action."""
-    from pyspark.sql.pandas.types import from_arrow_schema
+    from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
     from pyspark.sql.types import StructType
 
-    no_answers = next(_answers(model, pa.array([], pa.utf8())))  # a model that cannot answer says so here
     names = frame.columns
     # Columns go by position, since a name may be there twice, or hold a dot.
-    numbered = frame.toDF(*map(str, range(len(names))))
-    position = choose_text(names, lambda: _sample(numbered).rename_columns(names), _SOURCE, text)
-    check_texts(frame, position, "text")
+    numbered = frame.toDF(*(f"column {at}" for at in range(len(names))))
+    inputs = wanted.find(names, lambda: _sample(numbered).rename_columns(names), _SOURCE)
+    for each in (each for each in inputs if each.is_text):
+        check_texts(frame, each.position, "text")
     kept = find_columns(names, keep, _SOURCE)
-    inputs = numbered.select(numbered[position].alias("text"), *(numbered[at] for at in kept))
-    schema = StructType([*inputs.schema[1:], *from_arrow_schema(no_answers.schema)])
-    results = map_batches(inputs, functools.partial(_classify_partition, pickle.dumps(model)), schema)
-    return results.toDF(*(kept_name(names[at]) for at in kept), *RESULT_COLUMNS)
+    read = (numbered[each.position].alias(f"input {at}") for at, each in enumerate(inputs))
+    selected = numbered.select(*read, *(numbered[at] for at in kept))
+    # A model that cannot answer, or a column of the wrong type, is refused on this machine.
+    no_rows = pa.RecordBatch.from_pylist([], to_arrow_schema(selected.schema[: len(inputs)]))
+    results = next(_answers(model, answer, inputs, no_rows)).schema
+    schema = StructType([*selected.schema[len(inputs) :], *from_arrow_schema(results)])
+    work = functools.partial(_answer_partition, pickle.dumps(model), answer, inputs)
+    all_names = [*(kept_name(names[at], results.names) for at in kept), *results.names]
+    return map_batches(selected, work, schema).toDF(*all_names)
 
 
 def _sample(frame: Any) -> pa.RecordBatch:
@@ -44,14 +52,18 @@ def _sample(frame: Any) -> pa.RecordBatch:
     return pa.record_batch([column.combine_chunks() for column in table.columns], table.column_names)
 
 
-def _classify_partition(model_file: bytes, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _answer_partition(
+    model_file: bytes, answer: Answerer, inputs: list[Input], batches: Iterator[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
     for batch in batches:
         start = 0
-        for answers in _answers(_worker_model(model_file), batch.column(0)):
-            kept = batch.slice(start, len(answers)).remove_column(0)
+        for answers in _answers(_worker_model(model_file), answer, inputs, batch):
+            kept = batch.slice(start, len(answers)).select(range(len(inputs), batch.num_columns))
             yield pa.record_batch(kept.columns + answers.columns, kept.schema.names + answers.schema.names)
             start += len(answers)
 
 
-def _answers(model: TextModel, texts: pa.Array) -> Iterator[pa.RecordBatch]:
-    return map(Decisions.to_arrow, model.core.decisions(as_dataset(texts)))
+def _answers(
+    model: TextModel, answer: Answerer, inputs: list[Input], batch: pa.RecordBatch
+) -> Iterator[pa.RecordBatch]:
+    return map(to_arrow, answer(model.core, Dataset.of(Rows(input_columns(inputs, batch.columns)))))

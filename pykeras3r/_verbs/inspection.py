@@ -51,7 +51,7 @@ def as_keras_model(object: TextModel) -> Any:
 
 
 def summary_text(model: TextModel) -> str:
-    rows, encoder = model.core.predictor.layers(), model.core.encoder
+    rows, encoder = model.core.predictor.layers(), next(iter(model.core.inputs.values()))
     table = [("Layer", "Type", "Output shape", "Parameters")]
     if isinstance(encoder, HasVocabulary):
         name, space = encoder.vectorizer.options.name, TokenEncoder(encoder.vectorizer).space
@@ -63,5 +63,6 @@ def summary_text(model: TextModel) -> str:
     lines = ["  ".join([*map(str.ljust, row[:3], widths), row[3].rjust(widths[3])]) for row in table]
     rule = "-" * len(lines[0])
     facts = [f"Total parameters: {sum(row[3] for row in rows):,}"]
+    facts += [f"Columns: {listing(model.columns, 20)}"] if len(model.columns) > 1 else []
     facts += [f"Classes: {listing(model.class_names, 20)}"] if model.class_names else []
     return "\n".join([lines[0], rule, *lines[1:], rule, *facts])

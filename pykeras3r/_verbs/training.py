@@ -7,12 +7,25 @@ from typing import Any
 
 from pykeras3r._archive.saving import write_model
 from pykeras3r._assess.scores import score_model
-from pykeras3r._core.checks import Data, Position, Targets, describe, invalid, share, whole, whole_or_none
+from pykeras3r._core.checks import (
+    Data,
+    Position,
+    TableColumns,
+    Targets,
+    describe,
+    invalid,
+    share,
+    whole,
+    whole_or_none,
+)
 from pykeras3r._core.console import silenced
 from pykeras3r._core.errors import ArgumentTypeError
 from pykeras3r._core.seeds import next_seed, steady_seed
+from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.inputs import Wanted
 from pykeras3r._data.memory import DATASET, as_dataset, is_columns
 from pykeras3r._data.splits import split_dataset
+from pykeras3r._io.sources import is_table, read_source
 from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._model.fit_options import FitOptions
 from pykeras3r._model.history import History
@@ -59,6 +72,9 @@ def fit(
     x: Data,
     y: Targets = None,
     *,
+    text: TableColumns = None,
+    label: TableColumns = None,
+    features: TableColumns = None,
     batch_size: int | None = None,
     epochs: int | None = None,
     callbacks: Any = None,
@@ -78,14 +94,19 @@ def fit(
 
     Args:
         object: A model, which is changed.
-        x: A Dataset, or texts, or for a model without a vectorizer rows of numbers.
+        x: A Dataset, texts, a table (a data frame, a Spark frame or a file), or for a model without a
+            vectorizer rows of numbers. In R it can be a formula, with the data frame as `data`.
         y: The labels, unless `x` has them.
+        text: For a table, the name or position of the column of texts, or of several. By default, those that
+            the model learned from, or else the only one that can hold texts.
+        label: For a table, the column of labels, or several. By default it is inferred.
+        features: For a table, columns of numbers, logicals or categories to learn from beside the texts.
         batch_size: The texts in a step. By default the dataset's batch size, or else 32.
         epochs: The number of the last epoch. By default a network trains for one.
         callbacks: One or more results of `callback_*` functions.
         validation_split: The share of each class to hold out and score after each epoch: a random choice, but
             the same at every call.
-        validation_data: A Dataset, or `(x, y)`, to score after each epoch instead.
+        validation_data: A Dataset, a table, or `(x, y)`, to score after each epoch instead.
         shuffle: Whether to mix the rows anew each epoch.
         class_weight: A weight for each class, by name, or `"balanced"` to make up for their sizes.
         sample_weight: A weight for each text.
@@ -101,14 +122,12 @@ def fit(
     """
     if verbose not in ("auto", 0, 1, 2):
         raise invalid("verbose", '"auto", 0, 1 or 2', verbose)
-    training, validation = as_dataset(x, y, sample_weight), None
+    model = as_model(object)
+    wanted = model.wanted(text, features, to_learn=True)
+    training, validation = read_source(x, wanted, y, label, sample_weight), None
     seed = next_seed(training.shuffle_seed)
     if validation_data is not None:
-        if not DATASET.accepts(validation_data) and not is_columns(validation_data):
-            raise invalid("validation_data", "a Dataset, or texts and labels as `(x, y)`", validation_data)
-        validation = (
-            as_dataset(*validation_data) if is_columns(validation_data) else as_dataset(validation_data)
-        )
+        validation = _validation(validation_data, wanted, label, training)
     elif validation_split:
         held = share("validation_split", validation_split)
         # The same rows at every call, or going on with a model would validate on what it has learned.
@@ -119,7 +138,7 @@ def fit(
         raise ArgumentTypeError(
             "callbacks", f"must come from callback_*() functions. Received: {describe(strays[0])}."
         )
-    history = History(model=as_model(object))
+    history = History(model=model)
     options = FitOptions(
         training,
         validation,
@@ -144,6 +163,17 @@ def fit(
             scores = score_model(history.model.core, validation, "validation_data")
             history.add(0, {f"val_{name}": value for name, value in scores.items()})
     return history
+
+
+def _validation(data: Data, wanted: Wanted, label: TableColumns, training: Dataset) -> Dataset:
+    x, y, weights = (*data, None)[:3] if is_columns(data) else (data, None, None)
+    if is_table(x, wanted, y is None and (wanted.names_columns or label is not None)):
+        rows = next(training.chunks())  # a column that was inferred there is not inferred anew
+        wanted = wanted._replace(learned={name: name in rows.texts for name in rows.inputs})
+        return read_source(x, wanted, y, label if y is None else None, weights)
+    if y is None and not DATASET.accepts(x):
+        raise invalid("validation_data", "a Dataset, a table, or texts and labels as `(x, y)`", data)
+    return as_dataset(x, y, weights)
 
 
 def _as_list(value: Any) -> list[Any]:

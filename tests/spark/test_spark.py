@@ -65,6 +65,24 @@ def test_a_linear_classifier_with_the_text_column_inferred(linear, frame, texts)
     assert_same_answers(linear, frame, texts)
 
 
+def test_a_table_with_its_runners_up_and_probabilities(spark, make_tickets):
+    table, columns = (
+        make_tickets(300),
+        {"text": ["subject", "body"], "features": ["tier", "amount", "urgent"]},
+    )
+    frame = spark.createDataFrame(pa.table(table.iloc[:, ::-1]))
+    model = k.fit(k.text_classifier(), frame, label="team", verbose=0, **columns)
+    frame = frame.withColumn("amount", frame["amount"].cast("decimal(9, 1)")).coalesce(1)
+    for verb in (k.classify(top=2, keep="id", x=frame), k.predict(type="prob", keep="id", x=frame)):
+        found = (model | verb).toArrow().to_pandas()
+        expected = (
+            k.classify(model, table, top=2) if "label" in found else k.predict(model, table, type="prob")
+        )
+        pd.testing.assert_frame_equal(found, table[["id"]].join(expected).astype(found.dtypes), atol=1e-6)
+    with pytest.raises(TypeError, match="'tier' holds list"):
+        k.classify(model, frame.selectExpr("subject", "body", "array(tier) tier", "amount", "urgent"))
+
+
 def test_a_network(trained, frame, texts):
     assert_same_answers(trained, frame, texts, text="review_text")
 
