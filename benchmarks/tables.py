@@ -115,6 +115,5 @@ if __name__ == "__main__":
     for name in TABLES:
         for contender in CONTENDERS:
             found = measure("tables:score", name, contender)
-            print(
-                f"| {name} | {contender} | {found['accuracy']:.1%} | {found['seconds']:.2f} | {found['cpu']:.2f} |"
-            )
+            cells = f"{found['accuracy']:.1%} | {found['seconds']:.2f} | {found['cpu']:.2f}"
+            print(f"| {name} | {contender} | {cells} |")
