@@ -102,14 +102,14 @@ def test_several_whole_number_labels_a_text(sample, frame, texts):
 
 
 def test_each_of_the_two_executors_loads_a_model_once(linear, frame, monkeypatch):
-    def with_process_as_answer(model_file, batches):
+    def with_process_as_answer(*arguments):
         from pykeras3r._spark import classifying as spark
 
-        for batch in spark._classify_partition(model_file, batches):
+        for batch in spark._answer_partition(*arguments):
             process = f"{os.getppid()} after {spark._worker_model.cache_info().misses} loads"
             yield batch.set_column(0, "label", pa.array([process] * len(batch)))
 
-    monkeypatch.setattr("pykeras3r._spark.classifying._classify_partition", with_process_as_answer)
+    monkeypatch.setattr("pykeras3r._spark.classifying._answer_partition", with_process_as_answer)
     labels = [row.label for row in k.classify(linear, frame.repartition(8), text=2).collect()]
     assert len(set(labels)) == len({label.split()[0] for label in labels}) == 2
 
