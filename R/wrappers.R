@@ -111,7 +111,8 @@ clone_model <- function(
 
 compile.pykeras3r_model <- function(
   object, optimizer = "rmsprop", loss = NULL, metrics = NULL, ...,
-  weighted_metrics = NULL, run_eagerly = FALSE, jit_compile = "auto"
+  weighted_metrics = NULL, run_eagerly = FALSE, jit_compile = "auto",
+  loss_weights = NULL, steps_per_execution = 1, auto_scale_loss = TRUE
 ) {
   forward("compile")
 }
@@ -204,7 +205,8 @@ decode_tokens <- function(object, ids, ..., index_from = 3) {
 
 evaluate <- function(
   object, x, y = NULL, ..., text = NULL, label = NULL, features = NULL,
-  batch_size = NULL, verbose = "auto", sample_weight = NULL, steps = NULL
+  batch_size = NULL, verbose = "auto", sample_weight = NULL, steps = NULL,
+  callbacks = NULL
 ) {
   forward("evaluate")
 }
@@ -225,7 +227,8 @@ fit.pykeras3r_model <- function(
   batch_size = NULL, epochs = NULL, callbacks = NULL, validation_split = 0,
   validation_data = NULL, shuffle = TRUE, class_weight = NULL, sample_weight = NULL,
   initial_epoch = 1, steps_per_epoch = NULL, validation_steps = NULL,
-  validation_batch_size = NULL, validation_freq = 1, verbose = "auto"
+  validation_batch_size = NULL, validation_freq = 1, verbose = "auto",
+  view_metrics = "auto"
 ) {
   forward("fit")
 }
@@ -702,7 +705,7 @@ pad_sequences <- function(
 
 predict.pykeras3r_model <- function(
   object, x, ..., type = "raw", text = NULL, features = NULL, keep = NULL,
-  batch_size = NULL, verbose = "auto"
+  batch_size = NULL, verbose = "auto", steps = NULL, callbacks = NULL
 ) {
   forward("predict")
 }

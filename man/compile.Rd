@@ -11,7 +11,8 @@ Choose how a network learns.
 \usage{
 \method{compile}{pykeras3r_model}(
   object, optimizer = "rmsprop", loss = NULL, metrics = NULL, ...,
-  weighted_metrics = NULL, run_eagerly = FALSE, jit_compile = "auto"
+  weighted_metrics = NULL, run_eagerly = FALSE, jit_compile = "auto",
+  loss_weights = NULL, steps_per_execution = 1, auto_scale_loss = TRUE
 )
 }
 \arguments{
@@ -23,6 +24,9 @@ Choose how a network learns.
 \item{weighted_metrics}{Metrics that take sample and class weights into account.}
 \item{run_eagerly}{Whether to run each step uncompiled, for debugging.}
 \item{jit_compile}{Whether the backend compiles the steps to machine code, or \code{"auto"}.}
+\item{loss_weights}{Leave it out. A model has one output, and so one loss.}
+\item{steps_per_execution}{Accepted and ignored. Steps are grouped where that is faster.}
+\item{auto_scale_loss}{Accepted and ignored. The loss is scaled where mixed precision needs it.}
 }
 \value{
 The model.

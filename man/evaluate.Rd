@@ -10,7 +10,8 @@ Score a model on labelled texts, matching their classes to the model's by name.
 \usage{
 evaluate(
   object, x, y = NULL, ..., text = NULL, label = NULL, features = NULL,
-  batch_size = NULL, verbose = "auto", sample_weight = NULL, steps = NULL
+  batch_size = NULL, verbose = "auto", sample_weight = NULL, steps = NULL,
+  callbacks = NULL
 )
 }
 \arguments{
@@ -25,6 +26,7 @@ evaluate(
 \item{verbose}{0 hides the progress that a terminal shows.}
 \item{sample_weight}{A weight for each text.}
 \item{steps}{How many batches' worth of rows to score: a fixed, representative sample.}
+\item{callbacks}{Leave it out. Only fit() calls them.}
 }
 \value{
 The loss and each metric, by name.

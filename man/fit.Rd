@@ -14,7 +14,8 @@ Train a model. It keeps the names of the classes.
   batch_size = NULL, epochs = NULL, callbacks = NULL, validation_split = 0,
   validation_data = NULL, shuffle = TRUE, class_weight = NULL, sample_weight = NULL,
   initial_epoch = 1, steps_per_epoch = NULL, validation_steps = NULL,
-  validation_batch_size = NULL, validation_freq = 1, verbose = "auto"
+  validation_batch_size = NULL, validation_freq = 1, verbose = "auto",
+  view_metrics = "auto"
 )
 }
 \arguments{
@@ -39,6 +40,7 @@ Train a model. It keeps the names of the classes.
 \item{validation_batch_size}{The most texts in a validation step.}
 \item{validation_freq}{After how many epochs to validate each time.}
 \item{verbose}{\code{"auto"} for progress on a terminal only, 0 for none, 1 or 2 for a line an epoch anywhere.}
+\item{view_metrics}{Accepted and ignored. Call plot() on the result.}
 }
 \value{
 A History, which stands in for the model further down a pipe.

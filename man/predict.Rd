@@ -11,7 +11,7 @@ Compute the network's outputs, or each class's probability.
 \usage{
 \method{predict}{pykeras3r_model}(
   object, x, ..., type = "raw", text = NULL, features = NULL, keep = NULL,
-  batch_size = NULL, verbose = "auto"
+  batch_size = NULL, verbose = "auto", steps = NULL, callbacks = NULL
 )
 }
 \arguments{
@@ -24,6 +24,8 @@ Compute the network's outputs, or each class's probability.
 \item{keep}{With \code{type = "prob"}, columns of a table to carry along, such as an id.}
 \item{batch_size}{The most texts in a step. It does not change the result.}
 \item{verbose}{0 hides the progress that a terminal shows.}
+\item{steps}{Leave it out. Every text gets an answer. For fewer, use dataset_take().}
+\item{callbacks}{Leave it out. Only fit() calls them.}
 }
 \value{
 A matrix with a row for each text, in order, and a column for each output unit. With \code{type = "prob"}, a data frame, or for a Spark frame another, with a named column for every class, both of two included. A missing text gives a missing row.

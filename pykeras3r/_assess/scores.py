@@ -9,6 +9,7 @@ import numpy as np
 
 from pykeras3r._core.checks import Data, TableColumns, Targets, whole, whole_or_none
 from pykeras3r._core.console import silenced
+from pykeras3r._core.spare_arguments import with_spare
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.labels import Labels, Name, class_key
 from pykeras3r._data.splits import hold_out, strata_of
@@ -25,6 +26,7 @@ _TINY = 1e-7  # as in Keras's losses
 
 
 @verb(MODEL)
+@with_spare("callbacks")
 def evaluate(
     object: TextModel,
     x: Data,

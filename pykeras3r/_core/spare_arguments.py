@@ -48,6 +48,7 @@ SPARE = {
     "name": Spare("A dataset has no name."),
     "record_spec": Spare("Read a table with text_dataset_from_file().", harmless=()),
     "recursive": Spare("Nested models are always cloned too.", False),
+    "steps": Spare("Every text gets an answer. For fewer, use dataset_take().", harmless=()),
     "steps_per_execution": Spare("Steps are grouped where that is faster.", 1),
     "trainable": Spare("Call freeze_weights() on the model.", True, ()),
     "verbose": Spare("Nothing is printed."),

@@ -42,6 +42,8 @@ class KerasNetwork:
         self.may_jit_compile = True  # Keras turns "auto" into False on a CPU, and forgets which it was given
         self._scoring = threading.Lock()  # the metrics add up one evaluation at a time
         self._optimized = [*map(id, keras_model.trainable_variables)]
+        for layer in self.layers:
+            _freeze_late_parts(layer)
 
     @property
     def is_compiled(self) -> bool:
@@ -116,3 +118,11 @@ class KerasNetwork:
 
         walk(self.keras_model, visit, self.keras_model.inputs[0])
         return list(rows.values())
+
+
+def _freeze_late_parts(layer: keras.Operation) -> None:
+    """Keras leaves trainable the parts that a frozen layer makes when it is built, as attention does."""
+    is_frozen = isinstance(layer, keras.Layer) and not (isinstance(layer, keras.Model) or layer.trainable)
+    if is_frozen and any(weight.trainable for weight in layer.weights):
+        layer.trainable = True  # only a change is handed on
+        layer.trainable = False

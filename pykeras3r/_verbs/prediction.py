@@ -9,6 +9,7 @@ import numpy as np
 
 from pykeras3r._core.checks import Data, TableColumns, invalid, one_of, whole_or_none
 from pykeras3r._core.console import silenced
+from pykeras3r._core.spare_arguments import with_spare
 from pykeras3r._core.texts import native
 from pykeras3r._data.column_names import kept_name
 from pykeras3r._data.dataset import Dataset
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 
 @verb(MODEL)
+@with_spare("steps", "callbacks")
 def predict(
     object: TextModel,
     x: Data,

@@ -21,6 +21,7 @@ from pykeras3r._core.checks import (
 from pykeras3r._core.console import silenced
 from pykeras3r._core.errors import ArgumentTypeError
 from pykeras3r._core.seeds import next_seed, steady_seed
+from pykeras3r._core.spare_arguments import with_spare
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.inputs import Wanted
 from pykeras3r._data.memory import DATASET, as_dataset, is_columns
@@ -34,6 +35,7 @@ from pykeras3r._pipe import verb
 
 
 @verb(MODEL)
+@with_spare("loss_weights", "steps_per_execution", "auto_scale_loss")
 def compile(
     object: TextModel,
     optimizer: Any = "rmsprop",
@@ -67,6 +69,7 @@ def compile(
 
 
 @verb(MODEL)
+@with_spare("view_metrics")
 def fit(
     object: TextModel,
     x: Data,

@@ -15,6 +15,9 @@ def test_an_argument_without_work_is_ignored_if_harmless_and_else_refused(review
         k.Error, match=r"`zipped` must be left out here\. Received: False\. A model is always"
     ):
         reviews | k.save_model(tmp_path / "m.keras", zipped=False)
+    assert reviews | k.evaluate(["a joy"], ["pos"], callbacks=[]) == k.evaluate(reviews, ["a joy"], ["pos"])
+    with pytest.raises(k.Error, match=r"`steps` must be left out.*dataset_take"):
+        k.predict(reviews, ["a joy"], steps=1)
     with pytest.raises(k.Error, match="`tensor` must be left out"):
         k.keras_input(2, tensor=np.eye(2))
 

@@ -97,3 +97,10 @@ def test_a_clone_has_new_weights_but_for_the_frozen(reviews):
     assert (learning(clone), type(k.as_keras_model(clone).optimizer).__name__) == ("bc", "Adam")
     with pytest.raises(k.Error, match="`model` must be a network"):
         k.clone_model(reviews)
+
+
+def test_a_layer_that_is_frozen_before_it_is_built_stays_so(tmp_path):
+    model = k.keras_model_sequential([3, 2]) | k.freeze_weights(k.layer_multi_head_attention(1, 2))
+    model | k.layer_flatten() | k.layer_dense(1, use_bias=False) | k.save_model(tmp_path / "m.keras")
+    for same in (model, k.load_model(tmp_path / "m.keras")):
+        assert [weights.shape for weights in k.get_weights(same, trainable=True)] == [(6, 1)]

@@ -34,7 +34,7 @@ test_that("a function with keras3's name has its arguments, their order and thei
   found <- unlist(lapply(parse(test_path("keras3-signatures.txt")), departures))
   # The first only names what follows the dataset. The others' help pages explain their defaults.
   expect_setequal(found, c(
-    "dataset_concatenate(other)", "layer_embedding(mask_zero)", "save_model(overwrite)",
+    "dataset_concatenate(other)", "fit(epochs)", "layer_embedding(mask_zero)", "save_model(overwrite)",
     "text_line_dataset(compression_type)"
   ))
 })
