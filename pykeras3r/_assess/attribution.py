@@ -113,8 +113,8 @@ class OcclusionExplainer:
             return Rows({**row.inputs, name: cell})
 
         text = row.inputs[name]
-        if name in row.features:
-            both = Rows.concatenate([row, with_cell(pa.array([""]))])
+        if isinstance(encoder := self.model.inputs[name], ReadsCells):
+            both = Rows.concatenate([row, with_cell(encoder.examples()[-1:])])
             return Attribution.of_value(
                 text, -np.diff(log_odds(self.model, Dataset.of(both), classes), axis=0)
             )

@@ -19,6 +19,7 @@ ENCODERS = {
     "tokens": "_model.encoders:TokenEncoder",
     "ids": "_model.encoders:IdEncoder",
     "array": "_model.encoders:ArrayEncoder",
+    "cell": "_model.encoders:CellEncoder",
     "ngrams": "_linear.features:NgramFeatures",
     "numbers": "_linear.side:NumberEncoder",
     "categories": "_linear.side:CategoryEncoder",

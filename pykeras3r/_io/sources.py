@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
-from pykeras3r._core.checks import Data, Targets, describe, invalid, is_instance
-from pykeras3r._core.errors import ArgumentTypeError
+import numpy as np
+
+from pykeras3r._core.checks import Data, Targets, describe, invalid, is_instance, listing
+from pykeras3r._core.errors import ArgumentTypeError, InputError
 from pykeras3r._core.texts import is_frame, native
 from pykeras3r._data.columns import Chosen
 from pykeras3r._data.dataset import Dataset
@@ -23,6 +26,18 @@ def is_file(x: Data, names_columns: bool) -> bool:
     return isinstance(x, os.PathLike) or (isinstance(x, str) and names_columns)
 
 
+def as_frame(x: Data, wanted: Wanted) -> Data:
+    """A model of several columns also takes them as a dict, as Keras does, or one row as a dict of values."""
+    if not (isinstance(x, Mapping) and len(wanted.learned) > 1):
+        return native(x)
+    import pandas as pd
+
+    columns = {name: np.asarray(native(values), object).reshape(-1) for name, values in x.items()}
+    if len(set(lengths := [len(values) for values in columns.values()])) > 1:
+        raise InputError(f"The columns {listing(columns)} have {listing(lengths)} values. Give each as many.")
+    return pd.DataFrame(columns)
+
+
 def is_table(x: Data, wanted: Wanted, names_columns: bool) -> bool:
     """Whether columns are to be chosen of `x`. A model that takes numbers takes all of a frame."""
     has_choice = is_frame(x) and wanted.takes_texts and (names_columns or len(x.columns) > 1)
@@ -33,7 +48,7 @@ def read_source(
     x: Data, wanted: Wanted, y: Targets = None, label: Chosen = None, weights: Data = None
 ) -> Dataset:
     """A table's labels are `y`, or the column `label`, or inferred. With `label=False` it has none."""
-    x, has_label = native(x), label is not None and label is not False
+    x, has_label = as_frame(x, wanted), label is not None and label is not False
     if has_label and y is not None:
         raise invalid("y", "left out, since `label` names the column of labels", y)
     if not is_table(x, wanted, has_label or wanted.names_columns):

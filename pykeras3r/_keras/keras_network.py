@@ -10,13 +10,14 @@ from typing import Any
 import keras
 import numpy as np
 
+from pykeras3r._core.encoded import Space
 from pykeras3r._core.errors import InputError
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._data.rows import density
 from pykeras3r._keras.backend import check_process
 from pykeras3r._keras.network.batches import Batching
 from pykeras3r._keras.network.examples import Examples
-from pykeras3r._keras.network.graph import id_count, operations, walk
+from pykeras3r._keras.network.graph import id_limits, input_of, operations, walk
 from pykeras3r._keras.network.heads import read_head
 from pykeras3r._keras.network.own_metrics import OwnMetrics
 from pykeras3r._keras.network.padding import read_padding
@@ -28,16 +29,15 @@ from pykeras3r._model.head import Head
 class KerasNetwork:
     def __init__(self, keras_model: keras.Model) -> None:
         check_process()
-        if len(keras_model.inputs) != 1 or len(keras_model.outputs) != 1:
+        if (count := len(keras_model.outputs)) != 1:
             raise InputError(
-                f"A model needs one input and one output. Received {len(keras_model.inputs)} and "
-                f"{len(keras_model.outputs)}. Join branches with layer_concatenate()."
+                f"A model needs one output. Received {count}. Join them with layer_concatenate()."
             )
         self.keras_model = keras_model
         self.layers = operations(keras_model)
-        self.input_shape: tuple[int | None, ...] = tuple(keras_model.inputs[0].shape[1:])
-        self.id_limit: int | None = min(filter(None, map(id_count, self.layers)), default=None)
-        self.padding = read_padding(keras_model)
+        limits = zip(keras_model.inputs, id_limits(keras_model), strict=True)
+        self.spaces = [Space(tuple(tensor.shape[1:]), ids) for tensor, ids in limits]
+        self.padding = read_padding(keras_model) if len(self.spaces) == 1 else None  # several keep all theirs
         self.runners = Runners(keras_model)
         self.may_jit_compile = True  # Keras turns "auto" into False on a CPU, and forgets which it was given
         self._scoring = threading.Lock()  # the metrics add up one evaluation at a time
@@ -72,7 +72,8 @@ class KerasNetwork:
                 "the longest text in its batch. Fix the length with `output_sequence_length` or "
                 "pad_sequences(), or pass `mask_zero=True` to the embedding if the layer takes a mask."
             )
-        return Batching(self.padding, length, math.prod(size or 1 for size in self.input_shape), keeps_sparse)
+        columns = sum(math.prod(size or 1 for size in space.shape) for space in self.spaces)
+        return Batching(self.padding, length, columns, keeps_sparse)
 
     def batching_of(self, examples: Examples, runner: Runner, mode: Mode) -> Batching:
         batching = self.batching(examples.length, runner.takes_sparse(mode, examples.store.density))
@@ -116,7 +117,7 @@ class KerasNetwork:
                 rows[layer] = (layer.name, type(layer).__name__, tuple(shape), layer.count_params())
             return output
 
-        walk(self.keras_model, visit, self.keras_model.inputs[0])
+        walk(self.keras_model, visit, input_of(self.keras_model))
         return list(rows.values())
 
 

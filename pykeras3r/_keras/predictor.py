@@ -10,11 +10,12 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from pykeras3r._core.encoded import Encoded, Space
+from pykeras3r._core.encoded import Encoded
 from pykeras3r._core.errors import InputError
 from pykeras3r._core.pickling import State
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._keras.backend import load_keras, quiet_masks
+from pykeras3r._keras.packing import packed
 from pykeras3r._keras.training.given_weights import describe_starts, given_vectors, restore_starts
 from pykeras3r._keras.training.reading import read_examples
 from pykeras3r._model.fit_options import FitOptions
@@ -32,14 +33,14 @@ class KerasPredictor:
         from pykeras3r._keras.keras_network import KerasNetwork
 
         self.network, self.keras_model, self._loss = KerasNetwork(keras_model), keras_model, loss or {}
-        self.spaces = [Space(self.network.input_shape, self.network.id_limit)]
+        self.spaces = self.network.spaces
 
     @property
     def head(self) -> Head:
         return self.network.head if self.network.is_compiled else replace(self.network.head, **self._loss)
 
     def outputs(self, inputs: Mapping[str, Encoded], batch_size: int | None = None) -> np.ndarray:
-        (encoded,) = inputs.values()
+        encoded = packed(inputs, self.spaces)
         return self.network.outputs(encoded.features, encoded.length, batch_size)
 
     def layers(self) -> list[LayerSummary]:

@@ -53,7 +53,9 @@ class Runners:
     def _runner(self, mode: Mode, state: object, compilation: Callable[[], dict[str, Any] | None]) -> Runner:
         check_process()
         if mode not in self._kept or self._kept[mode][0] != state:
-            self._kept[mode] = state, _runner_class(arguments := compilation())(self._network, arguments)
+            arguments = compilation()
+            kind = _runner_class(arguments) if len(self._network.inputs) == 1 else Runner
+            self._kept[mode] = state, kind(self._network, arguments)
         return self._kept[mode][1]
 
 

@@ -6,16 +6,18 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
 
 from pykeras3r._core import limits
 from pykeras3r._core.checks import describe, whole_or_none
 from pykeras3r._core.encoded import Encoded, Space
 from pykeras3r._core.errors import ArgumentError, InputError
 from pykeras3r._core.ids import as_ids, as_rows
-from pykeras3r._core.pickling import State
+from pykeras3r._core.pickling import Pickled, State
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._core.texts import Texts, text_chunks
 from pykeras3r._data.dataset import Dataset
+from pykeras3r._data.features import Cells, numbers_of
 from pykeras3r._data.rows import Column, is_sparse
 from pykeras3r._text.sequences import BagOfWords
 from pykeras3r._text.vectorizer import Vectorizer
@@ -127,6 +129,36 @@ class ArrayEncoder:
     @classmethod
     def from_state(cls, state: State) -> Self:
         return cls(tuple(state["shape"]))
+
+
+@dataclass(frozen=True)
+class CellEncoder(Pickled):
+    """A table's column of numbers, as they are. With `ids`, an embedding looks them up."""
+
+    name: str
+    ids: int | None
+    takes_texts, kind = False, "number"
+
+    @property
+    def space(self) -> Space:
+        return Space((1,), self.ids)
+
+    def encode(self, column: Cells) -> Encoded:
+        numbers, others = numbers_of(column)
+        is_right = np.abs(numbers) <= np.finfo(np.float32).max
+        if self.ids:
+            is_right = (numbers >= 0) & (numbers < self.ids) & (numbers == np.floor(numbers))
+        if not is_right.all():
+            rule = f"a whole number from 0 to {self.ids - 1}" if self.ids else "a number"
+            found = others[0] if others else float(numbers[~is_right][0])
+            raise InputError(
+                f"A network needs {rule} in every row of the column {describe(self.name)}. Received: "
+                f"{describe(found)}. Fill in what is missing, and give categories to a string input."
+            )
+        return Encoded(numbers.astype(np.float32)[:, None], np.zeros(len(numbers), bool))
+
+    def examples(self) -> Cells:
+        return pa.array([0.0])
 
 
 def encoder_of_numbers(takes: Space) -> IdEncoder | ArrayEncoder:

@@ -66,7 +66,9 @@ class Model:
     ) -> Iterator[tuple[Rows, dict[str, Encoded]]]:
         """The dataset, a piece at a time, as the predictor takes it."""
         for rows in self._pieces(dataset, activity, piece_bytes):
-            yield rows, self.encode(rows)
+            # A network of one input refuses several columns, rather than learn from one in silence.
+            own = self.own_columns(rows) if len(self.inputs) > 1 else rows
+            yield own, self.encode(own)
 
     def encode(self, rows: Rows) -> dict[str, Encoded]:
         """Of rows that have just its own columns."""

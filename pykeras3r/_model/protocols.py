@@ -96,7 +96,7 @@ class ReadsCells(Encoder, Protocol):
     def kind(self) -> str: ...
 
     def examples(self) -> Cells:
-        """The values that it tells apart, the missing one among them."""
+        """The values that it tells apart. The last is the one that says least."""
 
 
 @runtime_checkable

@@ -105,7 +105,7 @@ class TextModel(Pickled):
         """What it reads of a table. A `fit` keeps to the columns of the last, unless it names others."""
         inputs = self._core.inputs if self._core else {}
         given = Wanted(text, features, takes_texts=bool(self._recipe or self.vectorizer))
-        if to_learn and given.names_columns:
+        if to_learn and given.names_columns and (self._recipe or len(inputs) < 2):
             return given
         return given._replace(learned={name: encoder.takes_texts for name, encoder in inputs.items()})
 
@@ -118,9 +118,8 @@ class TextModel(Pickled):
     @property
     def vectorizer(self) -> Vectorizer | Encoder | None:
         """What turns its texts into numbers: of several columns, the first."""
-        encoder = next(iter(self._core.inputs.values())) if self._core else None
-        if not (encoder and encoder.takes_texts):
-            return None
+        encoders = self._core.inputs.values() if self._core else ()
+        encoder = next((encoder for encoder in encoders if encoder.takes_texts), None)
         return encoder.vectorizer if isinstance(encoder, HasVocabulary) else encoder
 
     def __call__(self, x: Any, /) -> Any:

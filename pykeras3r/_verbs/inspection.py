@@ -51,13 +51,16 @@ def as_keras_model(object: TextModel) -> Any:
 
 
 def summary_text(model: TextModel) -> str:
-    rows, encoder = model.core.predictor.layers(), next(iter(model.core.inputs.values()))
+    rows = model.core.predictor.layers()
     table = [("Layer", "Type", "Output shape", "Parameters")]
-    if isinstance(encoder, HasVocabulary):
-        name, space = encoder.vectorizer.options.name, TokenEncoder(encoder.vectorizer).space
-        table.append((printable(name or "text_vectorization"), "Vectorizer", str((None, *space.shape)), "0"))
-    if bag_of(encoder):
-        table.append(("bag_of_words", "BagOfWords", str((None, *encoder.space.shape)), "0"))
+    for encoder in model.core.inputs.values():
+        if isinstance(encoder, HasVocabulary):
+            name, space = encoder.vectorizer.options.name, TokenEncoder(encoder.vectorizer).space
+            table.append(
+                (printable(name or "text_vectorization"), "Vectorizer", str((None, *space.shape)), "0")
+            )
+        if bag_of(encoder):
+            table.append(("bag_of_words", "BagOfWords", str((None, *encoder.space.shape)), "0"))
     table += [(printable(name), kind, str(shape), f"{weights:,}") for name, kind, shape, weights in rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines = ["  ".join([*map(str.ljust, row[:3], widths), row[3].rjust(widths[3])]) for row in table]

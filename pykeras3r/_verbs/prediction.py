@@ -10,7 +10,6 @@ import numpy as np
 from pykeras3r._core.checks import Data, TableColumns, invalid, one_of, whole_or_none
 from pykeras3r._core.console import silenced
 from pykeras3r._core.spare_arguments import with_spare
-from pykeras3r._core.texts import native
 from pykeras3r._data.column_names import kept_name
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.file_names import warn_if_file_name
@@ -19,7 +18,7 @@ from pykeras3r._data.inputs import Wanted
 from pykeras3r._data.memory import as_dataset
 from pykeras3r._data.rows import Rows
 from pykeras3r._io.datasets import read_for_classifying
-from pykeras3r._io.sources import is_file, is_spark_frame, is_table, not_a_table, read_source
+from pykeras3r._io.sources import as_frame, is_file, is_spark_frame, is_table, not_a_table, read_source
 from pykeras3r._io.table import ReadOptions
 from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._model.results import Answerer, class_probabilities, for_pandas, joined, likeliest_classes
@@ -123,7 +122,7 @@ def _answers(
 ) -> pd.DataFrame:
     import pandas as pd
 
-    if is_spark_frame(x := native(x)):
+    if is_spark_frame(x := as_frame(x, wanted)):
         from pykeras3r._spark.classifying import answer_on_spark
 
         return answer_on_spark(model, x, answer, wanted, keep)

@@ -26,7 +26,7 @@ from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.inputs import Wanted
 from pykeras3r._data.memory import DATASET, as_dataset, is_columns
 from pykeras3r._data.splits import split_dataset
-from pykeras3r._io.sources import is_table, read_source
+from pykeras3r._io.sources import as_frame, is_table, read_source
 from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._model.fit_options import FitOptions
 from pykeras3r._model.history import History
@@ -170,7 +170,7 @@ def fit(
 
 def _validation(data: Data, wanted: Wanted, label: TableColumns, training: Dataset) -> Dataset:
     x, y, weights = (*data, None)[:3] if is_columns(data) else (data, None, None)
-    if is_table(x, wanted, y is None and (wanted.names_columns or label is not None)):
+    if is_table(x := as_frame(x, wanted), wanted, y is None and (wanted.names_columns or label is not None)):
         rows = next(training.chunks())  # a column that was inferred there is not inferred anew
         wanted = wanted._replace(learned={name: name in rows.texts for name in rows.inputs})
         return read_source(x, wanted, y, label if y is None else None, weights)

@@ -14,10 +14,11 @@ from pykeras3r._core.texts import native
 from pykeras3r._data.rows import UNNAMED
 from pykeras3r._keras.backend import keras_refusals, load_keras, quiet_masks
 from pykeras3r._keras.building.symbols import ModelInput, Symbol
+from pykeras3r._keras.packing import MOST_IDS
 from pykeras3r._keras.predictor import KerasPredictor
-from pykeras3r._model.encoders import encoder_of_numbers
+from pykeras3r._model.encoders import CellEncoder, encoder_of_numbers
 from pykeras3r._model.model import Model
-from pykeras3r._model.protocols import LearnsLength
+from pykeras3r._model.protocols import Encoder, LearnsLength
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import Subject, verb
 
@@ -40,7 +41,7 @@ def keras_input(
         shape: The shape of one row: `(1,)` for a text, `(500,)` for 500 numbers, `(None,)` for any length.
         batch_size: Accepted and ignored: a model takes batches of any size.
         dtype: `"string"` for raw texts, or a type of number such as `"int64"`. By default `"float32"`.
-        name: The input's name in `summary`.
+        name: The input's name in `summary`. Among several inputs, also that of its column.
 
     Returns:
         A symbolic value to pipe into layers.
@@ -58,34 +59,34 @@ def keras_input(
     return Symbol(source, source.starts[None])
 
 
-def keras_model(inputs: Symbol, outputs: Symbol, *, name: str | None = None) -> TextModel:
-    """Make a model of all the layers between an input and an output.
+def keras_model(inputs: Symbol | Sequence[Symbol], outputs: Symbol, *, name: str | None = None) -> TextModel:
+    """Make a model of all the layers between its inputs and an output.
 
     Args:
-        inputs: The result of `keras_input`.
+        inputs: The result of `keras_input`, or a list of several. Each of several reads the column of a table
+            that has its `name`: texts of a fixed length or as a bag, or one number.
         outputs: The value that came out of the last layer.
         name: The model's name in `summary`.
 
     Returns:
         A model.
     """
-    inputs, outputs = _only("inputs", inputs), _only("outputs", outputs)
-    if outputs.source is not inputs.source or inputs.encoder or inputs.tensor is not inputs.start:
-        raise ArgumentError("inputs", "must be the keras_input() that `outputs` was built from.")
-    return TextModel(build_model(outputs, name))
+    starts = [_only("inputs", one) for one in (inputs if isinstance(inputs, list | tuple) else [inputs])]
+    outputs, sources = _only("outputs", outputs), [start.source for start in starts]
+    if set(sources) != outputs.reads.keys() or any(s.encoder or s.tensor is not s.start for s in starts):
+        raise ArgumentError(
+            "inputs", "must be the keras_input() that `outputs` was built from, or all of them."
+        )
+    return TextModel(build_model(outputs, name) if len(sources) == 1 else _of_columns(sources, outputs, name))
 
 
 def build_model(outputs: Symbol, name: str | None) -> Model:
     if outputs.tensor is outputs.start:
         raise InputError("A model needs a network: add at least one layer such as layer_dense().")
-    from pykeras3r._keras.network.masks import with_masks
-
-    with quiet_masks():
-        network = load_keras().Model(outputs.start, outputs.tensor, name=name)
-        predictor = KerasPredictor(with_masks(network, outputs.embeddings))
+    predictor = _predictor(outputs.start, outputs, name)
     encoder = outputs.encoder or encoder_of_numbers(predictor.spaces[0])
     if encoder.takes_texts and encoder.space.ids:
-        if not predictor.network.id_limit:
+        if not predictor.spaces[0].ids:
             raise InputError("Token ids need layer_embedding() or layer_bag_of_words() after the vectorizer.")
         predictor.network.batching(encoder.space.shape[0])
     if not (inner := outputs.inner):
@@ -94,6 +95,34 @@ def build_model(outputs: Symbol, name: str | None) -> Model:
     if isinstance(encoder, LearnsLength) and isinstance(inner.encoder, LearnsLength) and inner.trained:
         encoder = encoder.with_length(inner.encoder.length)
     return Model(dict.fromkeys(inner.inputs, encoder), predictor, inner.task, inner.trained)
+
+
+def _of_columns(sources: list[ModelInput], outputs: Symbol, name: str | None) -> Model:
+    names, reads = [source.name or "" for source in sources], outputs.reads
+    if not all(names) or len(set(names)) < len(names):
+        raise invalid("inputs", "named after different columns", names, "Give each keras_input() its `name`.")
+    if not any(encoder and encoder.takes_texts for encoder in reads.values()):
+        raise invalid("inputs", "one input of numbers, or several of which one takes texts", names)
+    predictor = _predictor([source.starts[reads[source]] for source in sources], outputs, name)
+    encoders: dict[str, Encoder] = {}
+    for column, source, (shape, ids) in zip(names, sources, predictor.spaces, strict=True):
+        encoder = encoders[column] = reads[source] or CellEncoder(column, ids)
+        is_fixed = shape != (None,) if encoder.takes_texts else shape == (1,) and not reads[source]
+        if not is_fixed or (ids or 0) > MOST_IDS:
+            raise InputError(
+                f"Among several inputs, {describe(column)} must be one number, or texts of a fixed length "
+                f"and at most {MOST_IDS:,} ids. It has the shape {describe(shape)}. Give its vectorizer an "
+                "`output_sequence_length`, or each number an input of `shape=(1,)`."
+            )
+    return Model(encoders, predictor)
+
+
+def _predictor(starts: object, outputs: Symbol, name: str | None) -> KerasPredictor:
+    from pykeras3r._keras.network.masks import with_masks
+
+    with quiet_masks():
+        network = load_keras().Model(starts, outputs.tensor, name=name)
+        return KerasPredictor(with_masks(network, outputs.embeddings))
 
 
 @verb(_ARRAY)

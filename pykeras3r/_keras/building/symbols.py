@@ -67,11 +67,16 @@ class Symbol(Symbolic):
     encoder: Encoder | None = None  # None while the network takes the numbers as they are given
     embeddings: Mapping[Any, bool | None] = field(default_factory=dict)  # with each one's `mask_zero`
     inner: Model | None = None  # the model whose output this is
+    others: Mapping[ModelInput, Encoder | None] = field(default_factory=dict)  # the inputs joined so far
 
     @property
     def start(self) -> Any:
         """The input of the Keras network."""
         return self.source.starts.get(self.encoder)
+
+    @property
+    def reads(self) -> dict[ModelInput, Encoder | None]:
+        return {self.source: self.encoder, **self.others}
 
     @property
     def shape(self) -> tuple[int | None, ...]:
@@ -138,8 +143,9 @@ class Symbol(Symbolic):
         symbols = [value for value in keras.tree.flatten([inputs, arguments]) if isinstance(value, Symbol)]
         if any(symbol.tensor is None for symbol in symbols):
             raise InputError("A network cannot take raw texts. Put a vectorizer after the string input.")
-        if any(symbol.start is not self.start for symbol in symbols):
-            raise InputError("The branches of a model must share one input and one vectorizer.")
+        reads = {source: encoder for symbol in (self, *symbols) for source, encoder in symbol.reads.items()}
+        if any(reads[source] != encoder for s in (self, *symbols) for source, encoder in s.reads.items()):
+            raise InputError("The branches of one input must share one vectorizer.")
         tensors, arguments = keras.tree.map_structure(lambda x: getattr(x, "tensor", x), [inputs, arguments])
         with quiet_masks():
             tensor = function(*_attention_inputs(function, tensors, arguments), **arguments)
@@ -148,7 +154,7 @@ class Symbol(Symbolic):
                 f"The layer {function.name!r} has several outputs. A model's layers must have one."
             )
         embeddings = {layer: choice for symbol in symbols for layer, choice in symbol.embeddings.items()}
-        return replace(self, tensor=tensor, embeddings=embeddings, inner=None)
+        return replace(self, tensor=tensor, embeddings=embeddings, inner=None, others=reads)
 
 
 def _attention_inputs(layer: Any, tensors: tuple[Any, ...], arguments: dict[str, Any]) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -19,6 +20,11 @@ class Call(NamedTuple):
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
     outputs: Any
+
+
+@dataclass(frozen=True)
+class _Places:
+    inputs: frozenset[int]  # those that a value was computed from
 
 
 class _Graph(NamedTuple):
@@ -57,6 +63,27 @@ def id_count(layer: keras.Operation) -> int | None:
     """How many ids a layer has vectors for, if it takes ids."""
     embedding = layer.get_layer("words") if is_transformer(layer) else layer
     return embedding.input_dim if isinstance(embedding, keras.layers.Embedding) else None
+
+
+def input_of(network: keras.Model) -> keras.KerasTensor | list[keras.KerasTensor]:
+    return network.inputs if len(network.inputs) > 1 else network.inputs[0]
+
+
+def id_limits(network: keras.Model) -> list[int | None]:
+    """For each input, how many ids all the layers that look it up have vectors for."""
+    found: list[list[int]] = [[] for _ in network.inputs]
+
+    def visit(layer: keras.Operation, *args: Any, **kwargs: Any) -> list[Any]:
+        places = {x for x in keras.tree.flatten([args, kwargs]) if isinstance(x, _Places)}
+        reached = _Places(frozenset().union(*(each.inputs for each in places)))
+        if count := id_count(layer):
+            for place in reached.inputs:
+                found[place].append(count)
+        return any_outputs(reached)
+
+    marks = [_Places(frozenset([place])) for place in range(len(found))]
+    walk(network, visit, marks if len(marks) > 1 else marks[0])
+    return [min(counts, default=None) for counts in found]
 
 
 def calls(network: keras.Operation) -> list[Call]:

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 import keras
 from keras import layers
 
-from pykeras3r._keras.network.graph import walk
+from pykeras3r._keras.network.graph import input_of, walk
 
 RECURRENT = (layers.RNN, layers.Bidirectional)
 ATTENTION = (layers.Attention, layers.MultiHeadAttention, layers.GroupQueryAttention)
@@ -34,7 +34,7 @@ def with_masks(network: Any, embeddings: Mapping[Any, bool | None]) -> Any:
     if not honoured:
         wanted = {layer for layer in wanted if embeddings[layer]}
         outputs, _ = _rewire(network, wanted)
-    network = keras.Model(network.inputs[0], outputs, name=network.name) if wanted else network
+    network = keras.Model(input_of(network), outputs, name=network.name) if wanted else network
     if network.outputs[0].ndim > 2:
         _still_open[network] = embeddings
     return network
@@ -44,6 +44,10 @@ def _rewire(network: Any, embeddings: set[Any]) -> tuple[Any, bool]:
     masks: dict[Any, Any] = {}
     honoured = True
 
+    def all_have(mask: Any, args: Any) -> bool:
+        """The sequences of two inputs end in different places."""
+        return all(masks.get(x) is mask for x in keras.tree.flatten(args) if getattr(x, "ndim", 0) > 2)
+
     def visit(layer: Any, *args: Any, **kwargs: Any) -> Any:
         nonlocal honoured
         mask = next((masks[x] for x in keras.tree.flatten(args) if x in masks), None)
@@ -51,6 +55,8 @@ def _rewire(network: Any, embeddings: set[Any]) -> tuple[Any, bool]:
             mask = keras.ops.any(keras.ops.not_equal(args[0], layer.mask_value), axis=-1)
         elif layer in embeddings:
             mask = keras.ops.not_equal(args[0], 0)
+        elif mask is not None and len(network.inputs) > 1 and not all_have(mask, args):
+            honoured, mask = False, None
         elif mask is not None and (arguments := _mask_arguments(layer, mask)) is not None:
             kwargs = arguments | kwargs
         elif mask is not None:
@@ -60,7 +66,7 @@ def _rewire(network: Any, embeddings: set[Any]) -> tuple[Any, bool]:
             masks.update((output, mask) for output in keras.tree.flatten(outputs) if output.ndim > 2)
         return outputs
 
-    return walk(network, visit, network.inputs[0]) if embeddings else None, honoured
+    return walk(network, visit, input_of(network)) if embeddings else None, honoured
 
 
 def _mask_arguments(layer: Any, mask: Any) -> dict[str, Any] | None:

@@ -18,8 +18,16 @@ class Trainer(keras.Model):
 
     def call(self, inputs: Any, training: bool = False) -> Any:
         """Layer by layer, since the network's own input would insist on its full width."""
+        if len(self.network.inputs) > 1 and not keras.tree.is_nested(inputs):
+            inputs = self._unpacked(inputs)
         with quiet_masks():
             return walk(self.network, self.call_layer, inputs)
+
+    def _unpacked(self, rows: Any) -> list[Any]:
+        parts, start = [], 0
+        for tensor in self.network.inputs:
+            parts.append(keras.ops.cast(rows[:, start : (start := start + tensor.shape[1])], tensor.dtype))
+        return parts
 
     def call_layer(self, layer: keras.Operation, *args: Any, **kwargs: Any) -> Any:
         return layer(*args, **kwargs)

@@ -12,6 +12,7 @@ from pykeras3r._data.labels import Labels
 from pykeras3r._data.rows import concatenate_columns
 from pykeras3r._keras.network.examples import Examples
 from pykeras3r._keras.network.row_store import RowStore
+from pykeras3r._keras.packing import packed
 from pykeras3r._model.classes import match_classes
 from pykeras3r._model.head import Head
 from pykeras3r._model.model import Model
@@ -26,7 +27,7 @@ def read_examples(model: Model, dataset: Dataset, argument: str) -> Examples:
         if rows.y is None and len(rows):
             raise ArgumentError(argument, "has no labels. Pass `y`, or a dataset of texts and labels.")
         if len(rows):
-            (encoded,) = inputs.values()
+            encoded = packed(inputs, model.predictor.spaces)
             store.append(encoded.features)
             labels.append(rows.y)
             weights.append(rows.weights)
