@@ -2,16 +2,16 @@
 \name{keras_model}
 \alias{keras_model}
 \title{
-Make a model of all the layers between an input and an output
+Make a model of all the layers between its inputs and an output
 }
 \description{
-Make a model of all the layers between an input and an output.
+Make a model of all the layers between its inputs and an output.
 }
 \usage{
 keras_model(inputs, outputs, ..., name = NULL)
 }
 \arguments{
-\item{inputs}{The result of \code{keras_input}.}
+\item{inputs}{The result of \code{keras_input}, or a list of several. Each of several reads the column of a table that has its \code{name}: texts of a fixed length or as a bag, or one number.}
 \item{outputs}{The value that came out of the last layer.}
 \item{...}{Not used. The arguments that follow must be named.}
 \item{name}{The model's name in \code{summary}.}

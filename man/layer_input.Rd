@@ -18,7 +18,7 @@ layer_input(
 \item{batch_size}{Accepted and ignored: a model takes batches of any size.}
 \item{dtype}{\code{"string"} for raw texts, or a type of number such as \code{"int64"}. By default \code{"float32"}.}
 \item{...}{Not used. The arguments that follow must be named.}
-\item{name}{The input's name in \code{summary}.}
+\item{name}{The input's name in \code{summary}. Among several inputs, also that of its column.}
 \item{sparse}{Accepted and ignored. A model takes dense and sparse rows alike.}
 \item{ragged}{Accepted and ignored. A model takes rows of ids of any length.}
 \item{batch_shape}{Leave it out. Give the shape of one row.}

@@ -118,6 +118,19 @@ def test_missing_and_unseen_values(model):
     assert result["label"].isna().tolist() == [False] * 4 + [True]
 
 
+@pytest.mark.parametrize(("name", "new"), [("amount", None), ("tier", None), ("tier", "bronze")])
+def test_a_value_that_training_never_met_counts_as_the_average(train, linear, name, new):
+    whole = train.dropna()[:100]
+    model = linear(
+        whole, whole["team"].isin(["fraud", "concierge"]), text="body", features=["tier", "amount"]
+    )
+    seen, unseen = (
+        k.explain_text(model, table, label=True).groupby("column")["weight"].mean()[name]
+        for table in (whole, whole[:1].assign(**{name: new}))
+    )
+    assert unseen == pytest.approx(seen, abs=0.002) and abs(seen) > 0.02
+
+
 def test_columns_under_other_names_are_given_in_order(model, test):
     renamed = test.rename(columns={"subject": "title", "amount": "sum"})
     found = k.predict(model, renamed, text=["body", "title"], features=["urgent", "tier", "sum"])

@@ -68,7 +68,12 @@ class Design:
         for at, features in enumerate(self._ngrams.values()):
             own = slice(*self._starts[at : at + 2])
             features.weights, factors[own] = weights[own], shares[at]
-        return kernel * factors[:, None]
+        kernel = kernel * factors[:, None]
+        for block, start in zip(self._side, self._starts[len(self._texts) :], strict=False):
+            # A missing or new value that training never met counts as the average value does.
+            usual, own_kernel = np.asarray(block.mean(0)).ravel(), kernel[start : start + block.shape[1]]
+            own_kernel[usual == 0] = usual @ own_kernel
+        return kernel
 
     def describe(self) -> str:
         if len(self.inputs) == 1:
