@@ -142,9 +142,8 @@ class OcclusionExplainer:
 
     def all_features(self, name: str, characters: bool) -> Features:
         if isinstance(self.model.predictor, Staged):
-            first, predictor = self.model.predictor.first_stage(self.model.encoder)
-            model = replace(self.model, inputs=dict.fromkeys(self.model.inputs, first), predictor=predictor)
-            return explainer_of(model).all_features(name, characters)
+            first = replace(self.model, predictor=self.model.predictor.first_stage())
+            return explainer_of(first).all_features(name, characters)
         if not isinstance(encoder := self.model.encoder, HasVocabulary):
             raise InputError("This model has no list of words. Use explain_text() on some texts.")
         tokens = as_texts(encoder.vectorizer.vocabulary.tokens[:_MOST_TOKENS_TRIED])

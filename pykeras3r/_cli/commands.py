@@ -1,7 +1,6 @@
 """The subcommands: each checks its options, calls the library, and prints the result."""
 
 import json
-import os
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -10,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Context, Option, Typer
 
 import pykeras3r as k
-from pykeras3r._cli.messages import Notes, say
+from pykeras3r._cli.files import check_output, labelled, print_facts
+from pykeras3r._cli.messages import Notes
 from pykeras3r._cli.options import (
     AsJson,
     Data,
@@ -25,12 +25,12 @@ from pykeras3r._cli.options import (
     Text,
     columns,
 )
-from pykeras3r._core.console import printable, silenced
-from pykeras3r._core.errors import FolderError, InputError
-from pykeras3r._core.registry import RECIPES
+from pykeras3r._cli.training import train
+from pykeras3r._core.console import silenced
+from pykeras3r._core.errors import InputError
 
 if TYPE_CHECKING:
-    from pykeras3r._data.inputs import Wanted
+    pass
 
 app = Typer(
     add_completion=False,
@@ -52,84 +52,7 @@ def overview(
         print(f"pykeras3r {k.__version__}" if version else context.get_help())
 
 
-@app.command()
-def train(
-    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The .keras file to write.")],
-    data: Annotated[
-        Path | None, Argument(metavar="DATA", help="A table, or a folder with a folder for each class.")
-    ] = None,
-    text: Text = None,
-    features: Features = None,
-    label: Label = None,
-    label_sep: LabelSep = None,
-    recipe: Annotated[
-        str, Option(metavar="NAME", help=f"The kind of model: {', '.join(RECIPES)}.")
-    ] = "linear",
-    encoder: Annotated[
-        str | None, Option(metavar="NAME", help="For the pretrained recipe, a hub name or a folder.")
-    ] = None,
-    classes: Annotated[
-        list[str] | None,
-        Option(
-            metavar="NAME[=DESCRIPTION]",
-            help="For the pretrained recipe, a class; repeat it for each. DATA may then be left out.",
-        ),
-    ] = None,
-    validation_split: Annotated[
-        float | None, Option(metavar="SHARE", help="Hold out this share and score on it.")
-    ] = None,
-    accuracy: Annotated[
-        float | None,
-        Option(
-            metavar="SHARE", help="Mark texts for review so that the rest reach this accuracy. Holds out 0.2."
-        ),
-    ] = None,
-    seed: Annotated[int, Option(help="The same seed gives the same model.")] = 0,
-    encoding: Encoding = None,
-    header: Header = None,
-    sheet: Sheet = None,
-    quote: Quote = None,
-) -> None:
-    """Train a classifier and save it."""
-    from pykeras3r._assess.threshold import NEVER, NoNewTextsError
-    from pykeras3r._core.checks import invalid, share
-
-    if output.suffix != ".keras":
-        raise invalid("output", "a file name that ends in .keras", str(output))
-    _check_output(output, data)
-    if data is None and (not classes or accuracy is not None or validation_split is not None):
-        raise InputError("Give DATA. Only a model of --classes alone, without scores, can do without.")
-    pairs = (typed.partition("=") for typed in classes or ())
-    described: Any = {name: description or name.replace("_", " ") for name, _, description in pairs} or None
-    if classes and len(described) < len(classes):
-        raise invalid("classes", "given once for each class", classes)
-    if accuracy is not None:
-        share("accuracy", accuracy)
-        validation_split = 0.2 if validation_split is None else validation_split
-    if validation_split is not None:
-        share("validation_split", validation_split)
-    with redirect_stdout(Notes()):
-        k.set_random_seed(seed)
-        model = k.text_classifier(recipe, encoder=encoder, classes=described, verbose=data is None)
-        layout: Any = {"header": header, "sheet": sheet, "quote": quote}
-        training: Any = data and _labelled(
-            data, model.wanted(columns(text), columns(features), True), label, label_sep, encoding, **layout
-        )
-        held_out = None
-        if validation_split:
-            training, held_out = k.split_dataset(training, right_size=validation_split, shuffle=True)
-        if data:
-            k.fit(model, training)
-        if accuracy:
-            try:
-                k.choose_threshold(model, held_out, accuracy=accuracy)
-            except NoNewTextsError:
-                model.threshold = NEVER
-                say("warning: Every held-out text is a near-copy of a training text, so all go to review.")
-        k.save_model(model, output)
-        say(f"Saved {output}.")
-    if held_out:
-        _print_facts(k.evaluate(model, held_out), as_json=False)
+app.command()(train)
 
 
 @app.command()
@@ -153,12 +76,12 @@ def evaluate(
     with redirect_stdout(Notes()):
         loaded = k.load_model(model)
         wanted = loaded.wanted(columns(text), columns(features))
-        dataset = _labelled(data, wanted, label, label_sep, encoding, header=header, sheet=sheet, quote=quote)
+        dataset = labelled(data, wanted, label, label_sep, encoding, header=header, sheet=sheet, quote=quote)
         scores = k.evaluate(loaded, dataset)
         report = k.classification_report(loaded, dataset) if per_class else None
     if report is not None and as_json:
         scores["classes"] = json.loads(report.to_json(orient="records"))
-    _print_facts(scores, as_json)
+    print_facts(scores, as_json)
     if report is not None and not as_json:
         print(f"\n{report!r}")
 
@@ -211,7 +134,7 @@ def classify(
     if on_terminal and format == "parquet":
         raise InputError("Parquet is not for a terminal. Give a file with --output.")
     if output:
-        _check_output(output, file, model)
+        check_output(output, file, model)
     chosen_format = format or (output_format(output) if output else "csv")
     target: Any = output or (classifying.Terminal() if on_terminal else sys.stdout.buffer)
     with redirect_stdout(Notes()), silenced(on_terminal):
@@ -270,51 +193,4 @@ def info(model: Model, as_json: AsJson = False) -> None:
         "multi_label": loaded.multi_label,
         "classes": loaded.class_names,
     }
-    _print_facts(facts, as_json)
-
-
-def _labelled(
-    data: Path,
-    wanted: "Wanted",
-    label: list[str] | None,
-    label_sep: str | None,
-    encoding: str | None,
-    **layout: Any,
-) -> Any:
-    from pykeras3r._io.datasets import read_labelled
-    from pykeras3r._io.formats.parquet import parts_in
-    from pykeras3r._io.table import ReadOptions
-
-    if data.is_dir() and not parts_in(data):
-        if wanted.names_columns or label or label_sep or set(layout.values()) != {None}:
-            raise InputError(
-                f"{data} is a folder, so its folders name the classes. Leave out the table options."
-            )
-        return k.text_dataset_from_directory(data, encoding=encoding)
-    dataset = read_labelled(data, wanted, columns(label), label_sep, encoding, ReadOptions(**layout), True)
-    if next(dataset.chunks()).y is None:
-        raise InputError(f"{data} has no column of labels. Add one, or name it with --label.")
-    return k.dataset_batch(dataset, 32)
-
-
-def _check_output(output: Path, *inputs: Path | None) -> None:
-    """Refuse an output that would cost an input, or that would fail only when the work is done."""
-    if output.is_dir():
-        raise FolderError(f"--output must be a file, and {output} is a folder.")
-    if output.is_file() and any(path and path.exists() and output.samefile(path) for path in inputs):
-        raise InputError(f"--output {output} would replace an input. Choose another name.")
-    folder = next(parent for parent in output.absolute().parents if parent.exists())
-    if not output.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise PermissionError(
-            f"--output {output} cannot be written, since {folder} is not a writable folder."
-        )
-
-
-def _print_facts(facts: dict[str, Any], as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(facts, default=lambda array: array.tolist()))
-        return
-    for name, value in facts.items():
-        if isinstance(value, list | tuple):
-            value = ", ".join(map(str, value))
-        print(printable(f"{name}: {value:.4f}" if isinstance(value, float) else f"{name}: {value}"))
+    print_facts(facts, as_json)

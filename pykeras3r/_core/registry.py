@@ -25,7 +25,6 @@ ENCODERS = {
     "categories": "_linear.side:CategoryEncoder",
     "pretrained": "_pretrained.encoder:TextEncoder",
     "pretrained_ids": "_pretrained.ids:PretrainedIds",
-    "joined": "_pretrained.cascade:JoinedEncoder",
 }
 PREDICTORS = {
     "linear": "_linear.predictor:LinearPredictor",

@@ -116,6 +116,15 @@ def from_utf8(data: np.ndarray, offsets: np.ndarray) -> Texts:
     return pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(data))
 
 
+def pasted(columns: Iterable[Texts]) -> Texts:
+    """Each row's texts as one."""
+    import pyarrow.compute as pc
+
+    first, *others = columns
+    space = pa.scalar(" ", pa.large_utf8())
+    return pc.binary_join_element_wise(first, *others, space, null_handling="replace") if others else first
+
+
 def is_missing(texts: Texts) -> np.ndarray:
     return texts.is_null().to_numpy(zero_copy_only=False) if texts.null_count else np.zeros(len(texts), bool)
 

@@ -6,11 +6,9 @@ Groups are numbered by their first row, so they are the same in every process.
 from __future__ import annotations
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from pykeras3r._core.ids import as_rows
-from pykeras3r._core.texts import text_chunks
+from pykeras3r._core.texts import pasted, text_chunks
 from pykeras3r._core.threads import in_parallel
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.features import keys_of
@@ -42,10 +40,7 @@ def sketch(rows: Rows) -> np.ndarray:
     from pykeras3r._text.sketching import SKETCH, sketch_texts
 
     if rows.has_texts:
-        texts, *others = (rows.texts[name] for name in sorted(rows.texts))
-        if others:
-            space = pa.scalar(" ", pa.large_utf8())
-            texts = pc.binary_join_element_wise(texts, *others, space, null_handling="replace")
+        texts = pasted(rows.texts[name] for name in sorted(rows.texts))
         sketches = np.concatenate(list(in_parallel(sketch_texts, text_chunks(texts))))
         for name, cells in rows.features.items():
             keys, places = keys_of(cells)

@@ -31,12 +31,15 @@ class LinearPredictor:
         self.spaces = [Space((len(kernel),))]
 
     def outputs(self, inputs: Mapping[str, Encoded], batch_size: int | None = None) -> np.ndarray:
+        return activate(self.sums(inputs) + self.bias, self.head.activation)
+
+    def sums(self, inputs: Mapping[str, Encoded]) -> np.ndarray:
         """The kernel has rows for each input in turn."""
-        logits, start = self.bias, 0
+        parts, start = [], 0
         for rows, _, _ in inputs.values():
             assert not isinstance(rows, Ragged)
-            logits = rows @ self.kernel[start : (start := start + rows.shape[1])] + logits
-        return activate(logits, self.head.activation)
+            parts.append(rows @ self.kernel[start : (start := start + rows.shape[1])])
+        return sum(parts[1:], parts[0])
 
     def layers(self) -> list[LayerSummary]:
         return [LayerSummary("dense", "Dense", (None, len(self.bias)), self.kernel.size + self.bias.size)]

@@ -15,7 +15,6 @@ from pykeras3r._data.folds import assign_folds
 from pykeras3r._data.rows import Rows
 from pykeras3r._linear.calibration import Calibration, calibrate
 from pykeras3r._linear.design import Design
-from pykeras3r._linear.features import NgramFeatures
 from pykeras3r._linear.predictor import LinearPredictor
 from pykeras3r._linear.solver import LinearSVM
 from pykeras3r._linear.weighting import WEIGHTINGS, Weighting
@@ -56,11 +55,6 @@ class LinearFit(NamedTuple):
     folds: np.ndarray  # each row's; -1 for one that is never held out
     held: np.ndarray  # the rows that were
     logits: np.ndarray  # theirs, calibrated, from models that had not learned from them
-
-    @property
-    def features(self) -> NgramFeatures:
-        """Those of the first column."""
-        return next(encoder for encoder in self.inputs.values() if isinstance(encoder, NgramFeatures))
 
 
 def train_linear(

@@ -91,17 +91,15 @@ class Model:
         self, dataset: Dataset, activity: str, batch_size: int | None = None
     ) -> Iterator[tuple[Rows, np.ndarray, np.ndarray]]:
         """Each piece, its outputs (NaN where a text is missing), and which rows have anything known."""
-        if self._staged:
-            for rows in map(self.own_columns, self._pieces(dataset, activity)):
-                outputs, known = self._staged.staged_outputs(self.encoder, _texts(rows.x))
-                outputs[rows.missing] = np.nan
-                yield rows, outputs, known
-            return
         for rows in map(self.own_columns, self._pieces(dataset, activity)):
             inputs = self.encode(rows)
-            outputs = self.predictor.outputs(inputs, batch_size)
+            known = np.logical_or.reduce([encoded.known for encoded in inputs.values()])
+            if self._staged:
+                outputs = self._staged.staged_outputs(rows, inputs, known)
+            else:
+                outputs = self.predictor.outputs(inputs, batch_size)
             outputs[rows.missing] = np.nan
-            yield rows, outputs, np.logical_or.reduce([encoded.known for encoded in inputs.values()])
+            yield rows, outputs, known
 
     # Asking for an ability takes a twentieth of the time for one text, so the answers are kept.
     @cached_property
@@ -110,9 +108,8 @@ class Model:
 
     @cached_property
     def _piece_bytes(self) -> int:
-        return min(
-            (e.piece_bytes for e in self.inputs.values() if isinstance(e, IsSlow)), default=PIECE_BYTES
-        )
+        parts = *self.inputs.values(), self.predictor
+        return min((part.piece_bytes for part in parts if isinstance(part, IsSlow)), default=PIECE_BYTES)
 
     def _pieces(self, dataset: Dataset, activity: str, piece_bytes: int = PIECE_BYTES) -> Iterator[Rows]:
         self._check_inputs()  # a vectorizer can be adapted after its network is built

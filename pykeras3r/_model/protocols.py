@@ -13,7 +13,7 @@ from pykeras3r._core.ragged import Ragged
 from pykeras3r._core.texts import Texts
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.features import Cells
-from pykeras3r._data.rows import Column
+from pykeras3r._data.rows import Column, Rows
 from pykeras3r._model.head import Head
 from pykeras3r._text.sequences import BagOfWords
 from pykeras3r._text.vectorizer import Vectorizer
@@ -126,7 +126,7 @@ class KnowsTokens(Protocol):
 
 @runtime_checkable
 class IsSlow(Protocol):
-    """An encoder that shares the cores itself, and takes small pieces so that progress shows."""
+    """A part that shares the cores itself, and takes small pieces so that progress shows."""
 
     @property
     def piece_bytes(self) -> int: ...
@@ -134,13 +134,13 @@ class IsSlow(Protocol):
 
 @runtime_checkable
 class Staged(Protocol):
-    """A predictor that asks its encoder for only as much as each text needs."""
+    """A predictor that reads a row's texts itself, where its inputs leave it unsure."""
 
-    def staged_outputs(self, encoder: Any, column: Texts) -> tuple[np.ndarray, np.ndarray]:
-        """The outputs, and which rows have anything known."""
+    def staged_outputs(self, rows: Rows, inputs: Mapping[str, Encoded], known: np.ndarray) -> np.ndarray:
+        """It adds to `known` the rows that it can read."""
 
-    def first_stage(self, encoder: Any) -> tuple[Encoder, Predictor]:
-        """What answers where nothing more is needed."""
+    def first_stage(self) -> Predictor:
+        """What answers from the inputs alone."""
 
 
 @runtime_checkable

@@ -13,7 +13,7 @@ from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._model.model import Model
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pretrained import hub
-from pykeras3r._pretrained.cascade import JoinedEncoder
+from pykeras3r._pretrained.cascade import CascadePredictor
 from pykeras3r._pretrained.checkpoint import read_checkpoint
 from pykeras3r._pretrained.encoder import TextEncoder
 from pykeras3r._pretrained.ids import PretrainedIds, Settings
@@ -82,9 +82,9 @@ def read_encoder(source: hub.Source) -> TextEncoder:
 
 
 def encoder_in(model: Model) -> TextEncoder | None:
+    if isinstance(model.predictor, CascadePredictor):
+        return model.predictor.encoder
     for encoder in model.inputs.values():
-        if isinstance(encoder, JoinedEncoder):
-            return encoder.pretrained
         if isinstance(encoder, TextEncoder):
             return encoder
         if isinstance(encoder, PretrainedIds):

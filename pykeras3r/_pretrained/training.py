@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pykeras3r._core.console import progress
+from pykeras3r._core.texts import pasted
 from pykeras3r._data.rows import Rows
 from pykeras3r._keras.backend import load_keras
 from pykeras3r._linear.predictor import LinearPredictor
@@ -29,7 +30,6 @@ _DESCRIPTIONS_ALONE = 10.0
 
 
 class JoinedFit(NamedTuple):
-    encoder: TextEncoder
     predictor: CascadePredictor
     held: np.ndarray  # the rows that the sources were tried on
     outputs: np.ndarray  # theirs
@@ -47,11 +47,12 @@ class Joining:
     def __init__(
         self, rows: Rows, linear: LinearFit, max_tokens: int | None, descriptions: list[str], seed: int
     ) -> None:
-        self.sample, is_tried = draw_sample(rows.x, rows.labels, linear.held, max_tokens, seed)
+        texts = pasted(rows.texts.values())
+        self.sample, is_tried = draw_sample(texts, rows.labels, linear.held, max_tokens, seed)
         self._linear, self._head, self._seed = linear.predictor, linear.predictor.head, seed
         self._held, self._ngrams = self.sample.searchsorted(linear.held[is_tried]), linear.logits[is_tried]
         costs = np.ones(len(rows), np.float32) if rows.weights is None else rows.weights / rows.weights.mean()
-        every = Examples(rows.x, rows.labels.indicators() > 0, costs, linear.folds)
+        every = Examples(texts, rows.labels.indicators() > 0, costs, linear.folds)
         self.examples, self._descriptions = every.take(self.sample), descriptions
         self._sizes = every.costs @ every.classes
         if descriptions and not rows.labels.multi_label:
@@ -87,12 +88,13 @@ class Joining:
         joined, how_sure = activate(mixes[best].logits(trials[best]), activation), sureness(first, activation)
         cut = sure_enough(first, joined, targets, how_sure)
         vectors = vectors if final is trial else final.compute(self.examples.texts)
-        predictor = _folded(mixes[best], self._linear, self._scorers(final, vectors, slice(None))[best], cut)
-        is_alone = how_sure >= cut
-        outputs = np.where(is_alone[:, None], first, joined)
-        return JoinedFit(
-            final, predictor, self.sample[held], outputs, float(is_alone.sum() / max(len(held), 1))
+        mix, is_alone = mixes[best], how_sure >= cut
+        dense = _folded(mix, self._linear, self._scorers(final, vectors, slice(None))[best])
+        predictor = CascadePredictor(
+            dense, final, FirstStage(1 / mix.weights["ngrams"], self._linear.bias, cut)
         )
+        outputs = np.where(is_alone[:, None], first, joined)
+        return JoinedFit(predictor, self.sample[held], outputs, float(is_alone.sum() / max(len(held), 1)))
 
     def _held_out_scores(
         self, encoder: TextEncoder, vectors: np.ndarray, folds: np.ndarray, held: np.ndarray
@@ -130,10 +132,9 @@ class Joining:
         return [shared | {"discriminant": scorer} for scorer in learner.discriminants(shrinkages)]
 
 
-def _folded(mix: Stack, ngrams: LinearPredictor, scorers: dict[str, Scorer], cut: float) -> CascadePredictor:
+def _folded(mix: Stack, ngrams: LinearPredictor, scorers: dict[str, Scorer]) -> LinearPredictor:
     """All the sources are linear, so their mix is one Dense layer."""
     kernel = sum(mix.weights[name] * scorer.kernel for name, scorer in scorers.items())
     biases = {"ngrams": ngrams.bias} | {name: scorer.bias for name, scorer in scorers.items()}
     whole = np.vstack([mix.weights["ngrams"] * ngrams.kernel, kernel])
-    first = FirstStage(1 / mix.weights["ngrams"], ngrams.bias, cut)
-    return CascadePredictor(whole, mix.logits(biases), ngrams.head.activation, first)
+    return LinearPredictor(whole, mix.logits(biases), ngrams.head.activation)

@@ -11,7 +11,7 @@ import numpy as np
 from pykeras3r._core.checks import is_instance, listing
 from pykeras3r._core.console import warn
 from pykeras3r._core.seeds import steady_seed
-from pykeras3r._core.texts import as_texts
+from pykeras3r._core.texts import as_texts, pasted
 from pykeras3r._data.labels import Labels, Name
 from pykeras3r._data.rows import UNNAMED
 from pykeras3r._model.classes import head_for
@@ -19,7 +19,6 @@ from pykeras3r._model.fit_options import FitOptions
 from pykeras3r._model.model import Model
 from pykeras3r._model.recipe import Fitted, describe_task
 from pykeras3r._model.task import Task
-from pykeras3r._pretrained.cascade import JoinedEncoder
 from pykeras3r._pretrained.choosing import choose_encoder
 from pykeras3r._pretrained.encoder import Memory, TextEncoder
 from pykeras3r._pretrained.loading import encoder_in
@@ -78,7 +77,8 @@ class _Prepared:
             rows = replace(rows, y=rows.labels.recode([name for name, _ in classes]))
             if bare := [*compress(rows.labels.names, rows.labels.counts() == 0)]:
                 warn(f"No text has the label {listing(bare)}, so the model will seldom give it. Label a few.")
-        self.encoder = self.encoder or choose_encoder(self.recipe.encoder, self.at_hand, rows.x)
+        texts = pasted(rows.texts.values())
+        self.encoder = self.encoder or choose_encoder(self.recipe.encoder, self.at_hand, texts)
         encoder = self.encoder.remembering(self.memory)
         seed = steady_seed(options.training.shuffle_seed)  # so that the same call can go on after Ctrl-C
         linear = train_linear(rows, sketches, seed, self.recipe.max_features, fewest_held=1)
@@ -91,20 +91,22 @@ class _Prepared:
             found = joining.frozen(encoder)
         else:
             found = joining.tuned(encoder, next((Path(backup.backup_dir) for backup in backups), None))
-        inputs = dict.fromkeys(rows.inputs, JoinedEncoder(linear.features, found.encoder))
-        model = with_task(Model(inputs, found.predictor, trained=True), rows, found.held, found.outputs)
+        encoder = found.predictor.encoder
+        model = with_task(
+            Model(linear.inputs, found.predictor, trained=True), rows, found.held, found.outputs
+        )
 
-        features, held, encoded = linear.features.describe(), len(found.held), len(joining.sample)
-        chosen = _facts(found.encoder) | {"features": features, "encoded_texts": encoded}
+        features, held, encoded = linear.chosen["features"], len(found.held), len(joining.sample)
+        chosen = _facts(encoder) | {"features": features, "encoded_texts": encoded}
         chosen |= {"ngrams_alone": found.ngrams_alone, "held_out_texts": held}
         chosen["calibrated"] = held >= ENOUGH_TO_CALIBRATE
-        name = encoder.name + ", fine-tuned" * found.encoder.settings.is_tuned
+        name = encoder.name + ", fine-tuned" * encoder.settings.is_tuned
         said = [f"Pretrained classifier for {describe_task(model)}: {name}, with {features}."]
         if objection:
             said += [f"It was not fine-tuned, since {objection}; `fine_tune` overrules that."]
         if encoded < len(rows):
             said += [f"The n-grams learned from all texts, and the encoder from {encoded:,}."]
-        if options.verbose and encoder.ids.cuts_any(rows.x):
+        if options.verbose and encoder.ids.cuts_any(texts):
             said += [f"Of a long text the encoder reads {encoder.settings.max_tokens} tokens, at both ends."]
         if found.ngrams_alone:
             said += [f"The n-grams answer about {found.ngrams_alone:.0%} of texts alone."]

@@ -118,6 +118,29 @@ def test_the_smallest_data_is_learned(pretrained, texts, labels):
     assert k.classify(k.fit(pretrained(), texts, labels, verbose=0), texts)["label"].tolist() == labels
 
 
+def test_a_table_is_read_as_one_passage_beside_its_features(pretrained, tmp_path):
+    def table(texts, labels):
+        """Every other row has its thing in the subject. Gold customers have a team of their own."""
+        rows = [
+            (*((text, None), ("hello", text))[at % 2], tier, label if tier == "free" else "gold")
+            for at, (text, label) in enumerate(zip(texts, labels, strict=True))
+            for tier in ("free", "gold")
+        ]
+        return pd.DataFrame(rows, columns=["subject", "body", "tier", "team"])
+
+    words = [
+        [f"{lead} {text}" for lead in ("is it", "I saw", "there is") for text in TRAIN[0]],
+        [*TRAIN[1]] * 3,
+    ]
+    model = k.fit(
+        pretrained(), table(*words), text=["subject", "body"], features="tier", label="team", verbose=0
+    )
+    k.save_model(model, tmp_path / "a.keras")
+    new = table(*NEW).iloc[:, ::-1]
+    assert k.evaluate(k.load_model(tmp_path / "a.keras"), new, label="team")["accuracy"] > 0.85
+    assert set(k.explain_text(model, new[2:3])["column"]) == set(k.top_features(model, 1)["column"])
+
+
 def test_missing_and_unknown_texts_go_to_review(things):
     assert k.classify(things, [None, "", "😀", "a wolf"])["review"].tolist() == [True, True, True, False]
     assert len(k.classify(things, [])) == 0
@@ -182,9 +205,7 @@ def test_pickles_keep_an_encoder_that_was_given(pretrained):
 )
 def test_a_damaged_encoder_is_refused(things, edited, tmp_path, change):
     k.save_model(things, path := tmp_path / "a.keras")
-    damaged = edited(
-        path, "pykeras3r/model.json", lambda all: change(all["inputs"][0]["state"]["pretrained"])
-    )
+    damaged = edited(path, "pykeras3r/model.json", lambda all: change(all["predictor"]["state"]["encoder"]))
     with pytest.raises(ValueError, match="is damaged"):
         k.load_model(damaged)
 

@@ -96,10 +96,11 @@ def test_installed_from_git_without_links_it_trains_saves_and_classifies(run_r, 
     assert printed.endswith("[1] dog\n")
 
 
-def test_a_pretrained_model_from_r_answers_alike_without_the_cache(run_r, run_python, tmp_path):
+def test_a_tuned_model_from_r_answers_alike_without_the_cache(run_r, run_python, tmp_path):
     code = """
     library(pykeras3r)
-    model <- text_classifier("pretrained", encoder = "sentence-transformers/all-MiniLM-L6-v2")
+    smallest <- "sentence-transformers/all-MiniLM-L6-v2"
+    model <- text_classifier("pretrained", encoder = smallest, fine_tune = TRUE)
     model |> fit(c("a dog", "a cat", "a bus", "a van"), c("pet", "pet", "car", "car"), verbose = 0)
     save_model(model, Sys.getenv("MODEL"))
     cat(sprintf("%.5f", predict(model, "a puppy")))

@@ -15,7 +15,7 @@ from pykeras3r._keras.subject import MODEL, as_model
 from pykeras3r._keras.training.given_weights import remember_start
 from pykeras3r._model.encoders import IdEncoder, TokenEncoder
 from pykeras3r._model.model import Model
-from pykeras3r._model.protocols import Encoder, HasVocabulary, bag_of
+from pykeras3r._model.protocols import Encoder, HasVocabulary, Staged, bag_of
 from pykeras3r._model.text_model import TextModel
 from pykeras3r._pipe import Layer, Step, Symbolic
 from pykeras3r._text.cleaning import Cleaning
@@ -130,6 +130,8 @@ class Symbol(Symbolic):
         return Symbol(self.source, self.source.starts[encoder], encoder)
 
     def _then_model(self, model: Model) -> Symbol:
+        if isinstance(model.predictor, Staged):
+            raise InputError("A pretrained classifier cannot be a layer. Use its `text_encoder(model)`.")
         if model.encoder.takes_texts:
             symbol = self._then_texts(model.encoder)
         else:
