@@ -25,7 +25,7 @@ _SHRINKAGES = (1.0, 4.0, 16.0)
 _MANY_HELD_OUT = 200  # with fewer, the first shrinkage stands, and there is no logistic regression
 # The weight that each source of scores usually earns.
 _USUAL = {"ngrams": 0.25, "discriminant": 0.6, "logistic": 0.5, "sizes": 0.4, "descriptions": 4.0}
-_USUAL |= {"tuned": 1.0}
+_USUAL_WHEN_TUNED = _USUAL | {"discriminant": 1.0, "ngrams": 0.12}
 _DESCRIPTIONS_ALONE = 10.0
 
 
@@ -81,7 +81,8 @@ class Joining:
         targets, costs = self.examples.classes[held, -self._head.units :], self.examples.costs[held]
         trials = self._held_out_scores(trial, vectors, folds, held)
         trials = [{"ngrams": self._ngrams[is_held]} | scores for scores in trials]
-        mixes = [stack(scores, _USUAL, targets, costs, activation) for scores in trials]
+        usual = _USUAL_WHEN_TUNED if trial.settings.is_tuned else _USUAL
+        mixes = [stack(scores, usual, targets, costs, activation) for scores in trials]
         best = min(range(len(mixes)), key=lambda at: mixes[at].loss)
 
         first = activate(trials[best]["ngrams"], activation)
@@ -125,7 +126,7 @@ class Joining:
             shared["descriptions"] = resemblance(described, encoder.transformer.width, head.units)
         if encoder.settings.is_tuned:
             (scorer,) = learner.discriminants(_SHRINKAGES[:1])
-            return [shared | {"tuned": scorer.tempered(vectors[rows])}]
+            return [shared | {"discriminant": scorer.tempered(vectors[rows])}]
         if has_many := len(self._held) >= _MANY_HELD_OUT:
             shared["logistic"] = learner.logistic()
         shrinkages = _SHRINKAGES if has_many else _SHRINKAGES[:1]

@@ -13,7 +13,7 @@ from pykeras3r._pretrained.transformer import Transformer
 
 BATCH_SIZE = 16
 ENOUGH_TO_SPARE = 1500  # texts, from which the tuning that is tried on held-out ones is also the last
-_EPOCHS, _MORE_STEPS = 3, 20  # few texts need more epochs
+_EPOCHS, _MOST_EXTRA_STEPS, _MOST_BLOCKS = 2, 50, 6
 _RATE = 0.23  # for a width of 1 and one block
 _WARMING = 0.1  # the share of steps over which the rate rises
 _MOST_OPERATIONS = 10**13  # two or three minutes on two cores
@@ -22,8 +22,8 @@ _TEXTS_MEASURED = 200
 
 
 def first_tuned(transformer: Transformer) -> int:
-    """The upper half learns, so the lower half reads each text only once."""
-    return transformer.depth // 2
+    """Only the upper blocks learn, so the lower ones read each text once."""
+    return max(transformer.depth - _MOST_BLOCKS, int(transformer.depth > 1))
 
 
 def learning_rates(transformer: Transformer, texts: int) -> np.ndarray:
@@ -59,4 +59,5 @@ def objection(encoder: TextEncoder, examples: Examples, multi_label: bool) -> st
 
 
 def _steps(texts: int) -> int:
-    return _MORE_STEPS + _EPOCHS * texts // BATCH_SIZE
+    """Few texts need more epochs."""
+    return _EPOCHS * texts // BATCH_SIZE + min(BATCH_SIZE + texts // 4, _MOST_EXTRA_STEPS)

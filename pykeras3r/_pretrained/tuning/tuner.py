@@ -13,7 +13,6 @@ import numpy as np
 from pykeras3r._core.console import progress
 from pykeras3r._core.ragged import Ragged
 from pykeras3r._keras.keras_network import KerasNetwork
-from pykeras3r._keras.network.runner import Batch
 from pykeras3r._pretrained.encoder import TextEncoder
 from pykeras3r._pretrained.examples import Examples
 from pykeras3r._pretrained.runtime import Runtime
@@ -21,7 +20,6 @@ from pykeras3r._pretrained.tuning import plan
 from pykeras3r._pretrained.tuning.backups import Backup
 from pykeras3r._pretrained.tuning.layers import build_transformer, read_weights
 
-_SHARPNESS = 10.0  # of the softmax over a vector's cosines with the directions
 _STEPS_A_BACKUP = 200
 
 
@@ -57,12 +55,8 @@ class _Tuner:
         self._upper = build_transformer(
             encoder.transformer, encoder.settings, encoder.weights, self._first, states
         )
-        self._cosines = keras.layers.Dense(
-            self._classes.shape[1], use_bias=False, kernel_initializer="zeros", trainable=False
-        )
-        ids = keras.Input((None,), dtype="int32")
-        model = keras.Model(ids, self._cosines(keras.layers.UnitNormalization()(self._upper(ids))))
-        model.compile(keras.optimizers.Adam(), keras.losses.CategoricalCrossentropy(from_logits=True))
+        model = keras.Model(ids := keras.Input((None,), dtype="int32"), self._upper(ids))
+        model.compile(keras.optimizers.Adam(), keras.losses.CosineSimilarity())
         model.optimizer.build(model.trainable_variables)
         self._network, self._optimizer = KerasNetwork(model), model.optimizer
         self._variables = [*model.trainable_variables, *model.optimizer.variables]
@@ -72,8 +66,10 @@ class _Tuner:
         """Yield each number of steps that is done."""
         for variable, value in zip(self._variables, backup.read() or self._untuned, strict=True):
             variable.assign(value)
-        directions = _directions(self._vectors[rows], self._classes[rows])
-        self._cosines.set_weights([_SHARPNESS * directions.T])
+        directions, batching = (
+            _directions(self._vectors[rows], self._classes[rows]),
+            self._network.batching(None),
+        )
         runner = self._network.runners.for_scores("train", self._network.head, False)
         steps = zip(
             plan.learning_rates(self._start.transformer, len(rows)), self._batches(rows), strict=False
@@ -82,7 +78,8 @@ class _Tuner:
         try:
             for step, (rate, chosen) in itertools.islice(enumerate(steps, 1), done, None):
                 self._optimizer.learning_rate = float(rate)
-                runner.run("train", self._batch(chosen))
+                ids, targets = batching.array(self._ids[chosen]), self._classes[chosen] @ directions
+                runner.run("train", (ids, targets, self._costs[chosen]))
                 if step % _STEPS_A_BACKUP == 0:
                     backup.write(self._values())
                 yield 1
@@ -113,13 +110,6 @@ class _Tuner:
         while True:
             for places in batching.for_training(lengths, size, rng, group=True):
                 yield rows[np.append(places, rng.integers(len(rows), size=size - len(places)))]
-
-    def _batch(self, rows: np.ndarray) -> Batch:
-        ids, targets = (
-            self._network.batching(None).array(self._ids[rows]),
-            self._classes[rows].astype(np.float32),
-        )
-        return ids, targets / targets.sum(1, keepdims=True), self._costs[rows]
 
     def _values(self) -> list[np.ndarray]:
         return [np.array(keras.ops.convert_to_numpy(variable)) for variable in self._variables]
