@@ -13,6 +13,8 @@ dependencies:
   - r-lintr
   - r-magrittr
   - r-matrix
+  - r-mirai
+  - r-parsnip
   - r-pkgload
   - r-remotes
   - r-reticulate>=1.41
@@ -20,5 +22,6 @@ dependencies:
   - r-tensorflow
   - r-testthat>=3.2
   - r-tibble
+  - r-tune
   - r-withr
   - r-zeallot

@@ -6,14 +6,15 @@ session <- new.env(parent = emptyenv())
 
 .onLoad <- function(libname, pkgname) {
   # Loading reticulate takes over half a second, so it waits for its first use too.
-  if (isNamespaceLoaded("reticulate")) {
-    declare_requirements()
-  } else {
-    setHook(packageEvent("reticulate", "onLoad"), declare_requirements)
-  }
+  when_loaded("reticulate", declare_requirements)
+  when_loaded("parsnip", register_with_parsnip)
   catch_misplaced_models()
   delayedAssign("as_iterator", reticulate::as_iterator, assign.env = topenv())
   delayedAssign("iter_next", reticulate::iter_next, assign.env = topenv())
+}
+
+when_loaded <- function(package, action) {
+  if (isNamespaceLoaded(package)) action() else setHook(packageEvent(package, "onLoad"), action)
 }
 
 # Where install.R put the Python code, or else the checkout that pkgload has loaded.

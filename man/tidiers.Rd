@@ -17,8 +17,9 @@ The three verbs of broom, with the column names of tidymodels.
 \arguments{
 \item{x}{A trained model, or the result of \code{\link{fit}}.}
 \item{new_data}{A data frame, or texts.}
-\item{...}{For \code{augment}, the \code{text} and \code{features} of \code{\link{classify}}. For \code{tidy}, the
-\code{n} and \code{characters} of \code{\link{top_features}}.}
+\item{...}{For \code{augment}, the \code{text} and \code{features} of \code{\link{classify}}, and \code{levels}:
+those of the outcome, which the result then follows, with a probability of 0 for one that the model lacks.
+For \code{tidy}, the \code{n} and \code{characters} of \code{\link{top_features}}.}
 }
 \value{
 \code{augment} gives \code{new_data}, after the columns \code{.pred_class} and, with each class's probability,

@@ -19,7 +19,8 @@ REEXPORTS = {
     "magrittr": ("%>%",),
     "zeallot": ("%<-%",),
 }
-IMPORTS = {"stats": ("predict",), "utils": (".DollarNames", "str")}
+WRITTEN_IN_R = ("as_iterator", "fit_text_classification", "iter_next", "text_classification", "tf")
+IMPORTS = {"stats": ("predict", "update"), "utils": (".DollarNames", "str")}
 # Methods of these are registered when their package loads.
 LATE_GENERICS = {"knit_print": "knitr::knit_print", "r_to_py": "reticulate::r_to_py"}
 # What a wrapper does in R, before and after the call.
@@ -42,9 +43,10 @@ def requirements() -> str:
 
 def namespace(functions: list[RFunction], wrappers: str) -> str:
     written = [path.read_text() for path in sorted(ROOT.glob("R/*.R")) if path.name != "wrappers.R"]
-    methods = re.findall(r"^`?(\S+)\.(pykeras3r_\w+)`? <- function", "\n".join([*written, wrappers]), re.M)
+    method = r"^`?(\S+)\.(pykeras3r_\w+|text_classification)`? <- function"
+    methods = re.findall(method, "\n".join([*written, wrappers]), re.M)
     exports = [function.name for function in functions if function.name not in METHODS]
-    exports += ["as_iterator", "iter_next", "tf", *(name for names in REEXPORTS.values() for name in names)]
+    exports += [*WRITTEN_IN_R, *(name for names in REEXPORTS.values() for name in names)]
     lines = [f"S3method({LATE_GENERICS.get(name, json.dumps(name))}, {kind})" for name, kind in methods]
     lines += [f"S3method({p}::evaluate, pykeras3r_model, {p}_evaluate)" for p in ("generics", "tensorflow")]
     # Stock Keras models inherit from this class, so keras3's own methods come first if it is loaded.
