@@ -40,7 +40,9 @@ def test_every_public_function_has_the_same_arguments_in_r(seen):
 
 
 def test_r_exports_little_else(seen):
-    assert set(seen["exports"]) - set(FUNCTIONS) == {"%<-%", "%>%", "as_iterator", "iter_next", "tf"}
+    borrowed = {"%<-%", "%>%", "as_iterator", "iter_next", "tf"}
+    for_tidymodels = {"augment", "glance", "tidy", "text_classification", "fit_text_classification"}
+    assert set(seen["exports"]) - set(FUNCTIONS) == borrowed | for_tidymodels
 
 
 def test_both_packages_have_one_version(seen):
