@@ -16,7 +16,7 @@ from pykeras3r._core.pickling import State
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._keras.backend import load_keras, quiet_masks
 from pykeras3r._keras.packing import packed
-from pykeras3r._keras.training.given_weights import describe_starts, given_vectors, restore_starts
+from pykeras3r._keras.training import given_weights
 from pykeras3r._keras.training.reading import read_examples
 from pykeras3r._model.fit_options import FitOptions
 from pykeras3r._model.head import Head
@@ -58,6 +58,7 @@ class KerasPredictor:
             raise InputError(
                 'The model is not compiled. Call `compile(model, optimizer="adam")` before fit().'
             )
+        given_weights.remember_training(self.network.layers)
         return train_network(self.network, model, options)
 
     def scores(
@@ -75,7 +76,7 @@ class KerasPredictor:
             copy.compile(**keras.saving.deserialize_keras_object(source.get_compile_config()))
         frozen = [layer for layer in self.network.layers if not getattr(layer, "trainable_weights", True)]
         kept = {id(weight): weight.value for layer in frozen for weight in layer.weights}
-        kept |= {id(weight): start for weight, start in given_vectors(self.network.layers)}
+        kept |= {id(weight): start for weight, start in given_weights.given_vectors(self.network.layers)}
         for old, new in zip(source.weights, copy.weights, strict=True):
             if id(old) in kept:
                 new.assign(kept[id(old)])
@@ -83,13 +84,16 @@ class KerasPredictor:
         clone.network.use_own_metrics(self.network.runners.own_metrics)
         return clone, bool(kept)
 
+    def frozen_after_training(self) -> list[str]:
+        return given_weights.frozen_after_training(self.network.layers)
+
     def save(self, members: Members) -> State:
         from pykeras3r._keras.members import write_network
 
         self.network.follow_freezing()
         write_network(self.keras_model, members)
         loss = {"loss": self.head.loss, "from_logits": self.head.from_logits}
-        return {"loss": loss, "given_vectors": describe_starts(self.network.layers)}
+        return {"loss": loss, "given_vectors": given_weights.describe_starts(self.network.layers)}
 
     @classmethod
     def load(cls, state: State, members: Members, compile: bool) -> Self:
@@ -97,7 +101,7 @@ class KerasPredictor:
         from pykeras3r._keras.members import read_network
 
         predictor = cls(read_network(members, compile), state["loss"])
-        restore_starts(predictor.network.layers, state["given_vectors"])
+        given_weights.restore_starts(predictor.network.layers, state["given_vectors"])
         return predictor
 
 

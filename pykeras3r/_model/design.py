@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from pykeras3r._core.checks import listing
+from pykeras3r._core.console import warn
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.rows import UNNAMED, Rows
 from pykeras3r._model.fit_options import FitOptions
@@ -17,6 +19,11 @@ class NetworkDesign:
     model: Model
 
     def fit(self, options: FitOptions) -> Fitted:
+        if learned := trainable(self.model).frozen_after_training():
+            warn(
+                f"Every fold starts from what {listing(learned)} had learned before freezing. If that was "
+                "from these texts, the scores are too high: call `unfreeze_weights(model)` first."
+            )
         (predictor, keeps_weights), inputs = trainable(self.model).clone(), dict(self.model.inputs)
         for (name, encoder), takes in zip(self.model.inputs.items(), predictor.spaces, strict=True):
             # Given weights belong to the ids that they were given for.

@@ -60,6 +60,9 @@ class Trainable(Protocol):
     def clone(self) -> tuple[Predictor, bool]:
         """The same design with new weights, and whether it keeps any that were given."""
 
+    def frozen_after_training(self) -> list[str]:
+        """The layers that a clone keeps although they have learned, as far as this process knows."""
+
 
 def trainable(model: Model | None) -> Trainable:
     if not (model and isinstance(model.predictor, Trainable)):

@@ -95,6 +95,8 @@ def test_they_start_as_they_were_given_and_not_as_they_were_trained(with_vectors
     k.save_model(model, tmp_path / "a.keras")
     with pytest.raises(ValueError, match="trained from given word vectors"):
         k.cross_validate(k.load_model(tmp_path / "a.keras"), texts, other)
+    with pytest.raises(UserWarning, match=r"'embedding.*had learned before freezing"):
+        k.cross_validate(k.freeze_weights(model, to=1), texts, other)
 
 
 def test_vectors_that_were_trained_elsewhere_start_no_fold(tmp_path):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, TypeAlias
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 import numpy as np
 
@@ -17,11 +17,22 @@ if TYPE_CHECKING:
 Start: TypeAlias = list[np.ndarray] | None  # None is a random one
 _LOST: Start = []
 _starts: WeakKeyDictionary[keras.Layer, Start] = WeakKeyDictionary()  # by layer, since models share layers
+_trained: WeakSet[keras.Layer] = WeakSet()
 
 
 def remember_start(layer: keras.Layer) -> None:
     """When it joins a model. What it gets later may have been learned from the very texts to be scored."""
     _starts.setdefault(layer, _values(layer) if layer.built else None)
+
+
+def remember_training(layers: Iterable[keras.Layer]) -> None:
+    _trained.update(layer for layer in layers if getattr(layer, "trainable_weights", None))
+
+
+def frozen_after_training(layers: Iterable[keras.Layer]) -> list[str]:
+    return [
+        layer.name for layer in dict.fromkeys(layers) if layer in _trained and not layer.trainable_weights
+    ]
 
 
 def given_vectors(layers: Iterable[keras.Layer]) -> list[tuple[keras.Variable, np.ndarray]]:
