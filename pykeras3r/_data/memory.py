@@ -131,6 +131,9 @@ def _from_tf(source: Any) -> Dataset:
             "The tf.data dataset is endless, and all its rows are needed here. "
             "Leave out its repeat(), or end it with take()."
         )
+    inputs = source.element_spec[0] if isinstance(source.element_spec, tuple) else None
+    if len(tf.nest.flatten(inputs)) > 1:  # the second would pass for the labels
+        raise InputError("The tf.data dataset has several inputs. Give them as the columns of a data frame.")
     specs = tf.nest.flatten(source.element_spec)
     batched = specs[0].shape.rank > (specs[0].dtype != tf.string) and all(spec.shape.rank for spec in specs)
 

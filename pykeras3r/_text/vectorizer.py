@@ -90,7 +90,9 @@ class Vectorizer(Layer, Pickled):
         if is_instance(values, "tensorflow", "__internal__.SymbolicTensor"):
             return registry.find(registry.IN_GRAPH, "vectorizer")(self, values)
         width = self.options.output_sequence_length
-        if self.options.gives_ids and width and not self.options.ragged and (count := count_ahead(values)):
+        # Without `:=`, of which AutoGraph would warn in the `map` of a tf.data.Dataset.
+        count = self.options.gives_ids and width and not self.options.ragged and count_ahead(values)
+        if width and count:
             # Each piece goes straight to its place, so new memory is touched while others are being read.
             return _id_matrix(count, width, text_chunks(values), self.ids)
         if self.options.gives_ids:
