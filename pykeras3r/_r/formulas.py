@@ -44,15 +44,24 @@ def without_formula(function: str, arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 def _columns(tree: Tree, frame: Frame, rest: list[int]) -> list[int]:
+    changes = []  # in a loop, since a formula of hundreds of columns is as deep
+    while isinstance(tree, list) and len(tree) == 3 and tree[0] in ("+", "-"):
+        changes.append((tree[0], _columns(tree[2], frame, rest)))
+        tree = tree[1]
+    found = _term(tree, frame, rest)
+    for sign, columns in reversed(changes):
+        found = found + columns if sign == "+" else [at for at in found if at not in columns]
+    return list(dict.fromkeys(found))
+
+
+def _term(tree: Tree, frame: Frame, rest: list[int]) -> list[int]:
     match tree:
         case ".":
             return rest
         case str(name):
             return [find_column(frame.names, name, "formula", frame.source)]
         case ["+" | "(" | "cbind", *parts]:
-            return list(dict.fromkeys(at for part in parts for at in _columns(part, frame, rest)))
-        case ["-", kept, dropped]:
-            return [at for at in _columns(kept, frame, rest) if at not in _columns(dropped, frame, rest)]
+            return [at for part in parts for at in _columns(part, frame, rest)]
     raise InputError(
         "A formula can only add columns with + and drop them with -. "
         f"Received: {describe(tree and tree[0])}. Compute such a column in the data frame first."

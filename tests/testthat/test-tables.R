@@ -42,6 +42,12 @@ test_that("a saved model finds its columns, and kept ones keep their class", {
   expect_setequal(explain_text(model, tickets[1, ])$column, model$columns)
 })
 
+test_that("a formula can have hundreds of columns", {
+  wide <- cbind(tickets[c("body", "team")], as.data.frame(matrix(1, 24, 400)))
+  dataset <- text_dataset(reformulate(names(wide)[-2], "team"), wide)
+  expect_length(as.data.frame(dataset), 402)
+})
+
 test_that("a formula that cannot be followed says why", {
   says <- function(message, ...) expect_error(fit(text_classifier(), ...), message, class = "pykeras3r_error")
   says("`data` must be the data frame", team ~ body)
