@@ -14,6 +14,7 @@ from sklearn.model_selection import cross_val_score
 
 import pykeras3r as k
 from pykeras3r._cli import main
+from pykeras3r._linear.side import NumberEncoder
 from pykeras3r.sklearn import TextClassifier
 
 COLUMNS = {"text": ["subject", "body"], "features": ["tier", "amount", "urgent"]}
@@ -118,6 +119,34 @@ def test_missing_and_unseen_values(model):
     assert result["label"].isna().tolist() == [False] * 4 + [True]
 
 
+def test_a_row_of_blanks_is_missing_in_every_kind_of_table(model, test, tmp_path):
+    table = test[:2].assign(subject=[None, ""], body=None, tier=[None, "gold"], amount=np.nan, urgent=None)
+    table.to_csv(csv := tmp_path / "a.csv", index=False)
+    for form in (table, csv, pl.from_pandas(table, nan_to_null=False), table.fillna({"tier": "NA"})):
+        assert k.classify(model, form)["label"].isna().tolist() == [True, False]
+
+
+def test_the_intervals_of_cut_are_categories_as_their_strings_are(train, linear):
+    table = train[:100].assign(band=pd.qcut(train["amount"][:100], 3))
+    model = linear(table, text="body", features="band", label="team")
+    spelled = table.assign(band=table["band"].astype(str))
+    np.testing.assert_array_equal(k.predict(model, table), k.predict(model, spelled))
+    assert k.top_features(model).query("column == 'band'")["feature"].nunique() == 4
+
+
+@pytest.mark.parametrize(
+    ("numbers", "knots"),
+    [
+        ([41_237.55, 52_118.2, 52_118.2, 987_654.32], [41_000, 52_118.2, 1e6]),
+        ([4_915_512_345, np.nan, np.inf], [5e9]),
+        ([1, 2, 3], [1, 2, 3]),
+        ([-1.7e308, 0, 5e-324, 1.7e308], [-1e300, 0, 5e-324, 1e300]),
+    ],
+)
+def test_a_number_that_only_one_row_has_is_rounded_in_the_file(numbers, knots):
+    assert NumberEncoder.learn("salary", np.array(numbers, float)).state()["knots"].tolist() == knots
+
+
 @pytest.mark.parametrize(("name", "new"), [("amount", None), ("tier", None), ("tier", "bronze")])
 def test_a_value_that_training_never_met_counts_as_the_average(train, linear, name, new):
     whole = train.dropna()[:100]
@@ -141,7 +170,9 @@ def test_columns_under_other_names_are_given_in_order(model, test):
     ("change", "message"),
     [
         (lambda t: t.drop(columns="tier"), "lacks 'tier'"),
-        (lambda t: t["body"].tolist(), "lacks 'subject', 'body'"),
+        (lambda t: t["body"].tolist(), "'subject', 'body'.* takes a data frame"),
+        (lambda t: [t[name] for name in INPUTS], "'subject', 'body'.* takes a data frame"),
+        (lambda t: t.assign(tier=pd.Series(["\ud800"] * len(t), dtype=object)), "'tier' is not valid"),
         (lambda t: k.text_dataset(t, text=["subject", "body"], label="team"), "lacks 'tier', 'amount'"),
         (lambda t: t.assign(amount="12 EUR"), "'amount' held numbers.*'12 EUR'"),
         (lambda t: t.assign(urgent="yes"), "'urgent' held numbers or logicals.*'yes'"),
@@ -159,10 +190,12 @@ def test_a_missing_column_or_one_of_another_type_is_named(model, test, change, m
     ("call", "message"),
     [
         (lambda m, t: k.classify(m, t, text="body"), r"`text` must be 2 columns.*'subject', 'body'"),
+        (lambda m, t: k.classify(m, t, text=["body", "body"]), "`text` must be 2 columns"),
+        (lambda m, t: k.classify(m, t, text=["tier", "body"]), "'tier'.* both 'subject' and 'tier'"),
         (lambda m, t: k.text_dataset(t, text="body", features="team", label="team"), "`label`.*'team'"),
         (lambda m, t: k.text_dataset(t, text="body", features="body"), "'body' twice"),
         (lambda m, t: k.evaluate(m, t, t["team"], label="team"), "`y` must be left out"),
-        (lambda m, t: k.evaluate(m, ["a"], ["b"], features="tier"), "`features` names columns"),
+        (lambda m, t: k.fit(m, ["a"], ["b"], features="tier"), "names columns, so the data must be a table"),
         (lambda m, t: k.fit(k.text_classifier(), t.assign(subject=""), label="team", **COLUMNS), "'subject'"),
         (lambda m, t: k.fit(k.text_classifier("cnn"), t, label="team", **COLUMNS), "One column.*'subject'"),
         (lambda m, t: k.export_savedmodel(m, "unused"), "one column of texts.*'subject'"),
@@ -187,6 +220,9 @@ def test_a_network_takes_its_one_column_of_a_table_and_refuses_more(bag_model, t
     [
         (lambda t: "queue " + t["team"], "gives the label away"),
         (lambda t: t["team"].factorize()[0] + np.linspace(0, 0.9, len(t)), "gives the label away"),
+        (lambda t: t["team"].where(t["urgent"]), "gives the label away"),
+        (lambda t: [f"2020-01-0{row % 9 + 1}" for row in range(len(t))], "holds dates"),
+        (lambda t: np.nan, "has no number or category"),
         (lambda t: np.arange(len(t)) + 1000, "looks like an id"),
         (lambda t: [f"T-{row}" for row in range(len(t))], "looks like an id"),
         (lambda t: ["unknown", *range(len(t) - 1)], "has mostly numbers, but also 'unknown'"),
@@ -232,6 +268,8 @@ def test_validation_and_a_second_fit_keep_to_the_columns(train, test):
     history = k.fit(k.text_classifier(), train, label="team", validation_data=test, verbose=0, **COLUMNS)
     assert history.history["val_accuracy"] == [k.evaluate(history, test, test["team"])["accuracy"]]
     assert k.fit(history, test, label="team", verbose=0).model.columns == INPUTS
+    assert k.fit(history, test[:50], features="tier", label="team", verbose=0).model.columns == INPUTS[:3]
+    assert k.fit(history, test["body"][:50], test["team"][:50], verbose=0).model.columns == ["body"]
 
 
 def test_explanations_name_the_column_and_add_up_to_the_score(train, test, linear):
@@ -269,9 +307,7 @@ def test_the_command(model, train, test, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     train.to_csv("train.csv", index=False)
     test.iloc[:, ::-1].to_csv("test.csv", index=False)
-    command(
-        "train train.csv -o a.keras --text subject --text body --features tier,amount,urgent --label team"
-    )
+    command("train train.csv -o a.keras --text subject,body --features 3,4 --features urgent --label team")
     for option, expected in {
         "--top 2": k.classify(model, test, keep="id", top=2),
         "--probabilities": k.predict(model, test, type="prob", keep="id"),

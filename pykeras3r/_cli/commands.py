@@ -4,7 +4,7 @@ import json
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Context, Option, Typer
 
@@ -28,9 +28,6 @@ from pykeras3r._cli.options import (
 from pykeras3r._cli.training import train
 from pykeras3r._core.console import silenced
 from pykeras3r._core.errors import InputError
-
-if TYPE_CHECKING:
-    pass
 
 app = Typer(
     add_completion=False,

@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pykeras3r as k
-from pykeras3r._cli.options import (
-    columns,
-)
+from pykeras3r._cli.options import columns
 from pykeras3r._core.console import printable
 from pykeras3r._core.errors import FolderError, InputError
 

@@ -1,5 +1,6 @@
 """The arguments and options that several subcommands share."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -54,4 +55,6 @@ def column(typed: str) -> str | int:
 
 
 def columns(typed: list[str] | None) -> list[str | int] | None:
-    return [column(each) for each in typed] if typed else None
+    """Names with commas between them are left to the table, since a name may hold one."""
+    parts = (each.split(",") if re.fullmatch(r"\d+(,\d+)+", each) else [each] for each in typed or ())
+    return [column(part) for each in parts for part in each] or None

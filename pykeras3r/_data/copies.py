@@ -11,10 +11,11 @@ from pykeras3r._core.ids import as_rows
 from pykeras3r._core.texts import pasted, text_chunks
 from pykeras3r._core.threads import in_parallel
 from pykeras3r._data.dataset import Dataset
-from pykeras3r._data.features import keys_of
+from pykeras3r._data.features import hashes_of
 from pykeras3r._data.rows import Rows, is_sparse
 
 _TEMPLATE_TEXTS, _LARGE_PART = 10, 0.2
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def fingerprints(rows: Rows) -> np.ndarray:
@@ -42,11 +43,9 @@ def sketch(rows: Rows) -> np.ndarray:
     if rows.has_texts:
         texts = pasted(rows.texts[name] for name in sorted(rows.texts))
         sketches = np.concatenate(list(in_parallel(sketch_texts, text_chunks(texts))))
-        for name, cells in rows.features.items():
-            keys, places = keys_of(cells)
-            sketches["letters"] ^= np.array([hash((name, key)) for key in keys], np.int64).view(np.uint64)[
-                places
-            ]
+        for name in sorted(features := rows.features):
+            mixed = (sketches["letters"] ^ hashes_of(features[name]).view(np.uint64)) * _MIXER
+            sketches["letters"] = mixed ^ (mixed >> np.uint64(32))
         return sketches
     sketches = np.zeros(len(rows), SKETCH)
     sketches["letters"] = sketches["words"] = fingerprints(rows).view(np.uint64)

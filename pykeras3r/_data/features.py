@@ -9,9 +9,10 @@ from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pykeras3r._core.checks import describe
-from pykeras3r._core.errors import InputTypeError
+from pykeras3r._core.errors import InputError, InputTypeError
 from pykeras3r._data.label_input import is_absent
 
 # Numbers, logicals, strings or categories. Never large strings, by which a column of texts is known.
@@ -19,6 +20,7 @@ Cells: TypeAlias = pa.Array
 
 _CATEGORIES = pa.dictionary(pa.int32(), pa.utf8())
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)", re.ASCII)
+_PLAIN = r"^-?\d{1,40}(\.\d+)?([eE][-+]?\d\d?)?$"  # the numbers that Arrow reads at once
 _WHOLE = re.compile(r"[-+]?\d{1,40}", re.ASCII)
 # The ways of writing "missing" are those that the readers of pandas and R take for it.
 _MEANINGS = dict.fromkeys(("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none")) | {
@@ -29,7 +31,10 @@ _MEANINGS = dict.fromkeys(("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none
 
 def as_cells(values: object, name: str) -> Cells:
     """A column of a pandas, polars or Arrow table."""
-    cells = _in_arrow(values)
+    try:
+        cells = _in_arrow(values)
+    except UnicodeError as error:
+        raise InputError(f"The column {describe(name)} is not valid Unicode: {error}. Mend it.") from None
     is_categorical = pa.types.is_dictionary(cells.type)
     cells = cells.cast(cells.type.value_type) if is_categorical else cells
     if not (is_numeric(cells) or pa.types.is_null(cells.type) or _is_string(cells.type)):
@@ -84,12 +89,24 @@ def numbers_of(cells: Cells) -> tuple[np.ndarray, list[str]]:
     """Each row's number or NaN, and the values that are neither numbers nor missing."""
     if pa.types.is_float64(cells.type) or pa.types.is_integer(cells.type):
         return cells.to_numpy(zero_copy_only=False).astype(float), []
-    spelled, rows = spellings(cells)
-    keys = list(map(key_of, spelled))
-    numbers = np.array([key if is_number_key(key) else "nan" for key in keys], object).astype(float)
-    return numbers[rows], [
-        each for each, key in zip(spelled, keys, strict=True) if key and not is_number_key(key)
-    ]
+    encoded = cells.cast(pa.utf8()).fill_null("").dictionary_encode()
+    is_plain = pc.match_substring_regex(encoded.dictionary, _PLAIN).to_numpy(zero_copy_only=False)
+    spelled = encoded.dictionary.filter(~is_plain).to_pylist()
+    keys, numbers = list(map(key_of, spelled)), np.empty(len(is_plain))
+    numbers[is_plain] = encoded.dictionary.filter(is_plain).cast(pa.float64())
+    numbers[~is_plain] = [float(key) if key and is_number_key(key) else np.nan for key in keys]
+    others = [each for each, key in zip(spelled, keys, strict=True) if key and not is_number_key(key)]
+    return numbers[encoded.indices.to_numpy()], others
+
+
+def hashes_of(cells: Cells) -> np.ndarray:
+    """A number for each row, the same for equal values within one process. It is 0 for a missing value."""
+    numbers, others = numbers_of(cells)
+    hashes = np.where(np.isnan(numbers), 0, ~(numbers + 0.0).view(np.int64))
+    if others:
+        keys, places = keys_of(cells)
+        hashes |= np.array([hash(key) if key and not is_number_key(key) else 0 for key in keys])[places]
+    return hashes
 
 
 def concatenate_cells(parts: Sequence[Cells]) -> Cells:
@@ -107,6 +124,8 @@ def _in_arrow(values: object) -> pa.Array:
             cells = pa.array([None if is_absent(cell) else str(cell) for cell in np.asarray(values, object)])
     if pa.types.is_dictionary(cells.type) and "view" in str(cells.type):  # which Arrow cannot take from
         cells = cells.cast(_CATEGORIES)
+    elif pa.types.is_dictionary(cells.type) and "pandas." in str(cells.type) and hasattr(values, "cat"):
+        cells = pa.array(values.cat.rename_categories(str))  # such as the intervals of pandas.cut
     return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from pykeras3r._core.checks import counted, describe, invalid, listing
 from pykeras3r._core.errors import ArgumentError, InputError
-from pykeras3r._core.texts import Texts, as_texts
+from pykeras3r._core.texts import Texts, as_texts, utf8
 from pykeras3r._data.columns import (
     Chosen,
     Column,
@@ -20,7 +21,7 @@ from pykeras3r._data.columns import (
     find_column,
     named,
 )
-from pykeras3r._data.features import as_cells
+from pykeras3r._data.features import as_cells, hashes_of
 
 
 class Input(NamedTuple):
@@ -34,6 +35,7 @@ class Wanted(NamedTuple):
     features: Chosen = None
     learned: Mapping[str, bool] = {}  # a model's columns, and whether each holds texts
     takes_texts: bool = True  # if not, a table is rows of numbers
+    is_open: bool = False  # whether the model may learn from other columns instead
 
     @property
     def names_columns(self) -> bool:
@@ -54,7 +56,14 @@ class Wanted(NamedTuple):
         texts = _positions(names, self.text, "text", source)
         features = _positions(names, self.features, "features", source)
         if len(self.learned) > 1:
-            return [*self._own(names, texts, True, source), *self._own(names, features, False, source)]
+            found = [*self._own(names, texts, True, source), *self._own(names, features, False, source)]
+            if len(positions := {each.position: each for each in found}) < len(found):
+                twin = next(each for each in found if positions[each.position] != each)
+                raise InputError(
+                    f"The column {describe(names[twin.position])} of {source} would stand for both "
+                    f"{describe(twin.name)} and {describe(positions[twin.position].name)}. Give each its own."
+                )
+            return found
         if self.learned and (features or len(texts) > 1):
             argument, given = ("features", self.features) if features else ("text", self.text)
             rule = "left out" if features else "one column"
@@ -72,7 +81,7 @@ class Wanted(NamedTuple):
         if not given:
             check_has(self.learned, own, names, source)
             return [Input(name, find_column(names, name, argument, source), is_text) for name in own]
-        if len(given) != len(own):
+        if not len(given) == len(set(given)) == len(own):
             raise ArgumentError(
                 argument,
                 f"must be {counted(len(own), 'column')}, as the model learned from ({listing(own, 30)}). "
@@ -95,10 +104,19 @@ def input_columns(
     inputs: Sequence[Input], columns: Iterable[object], texts: Callable[[object, str], Texts] = as_texts
 ) -> dict[str, pa.Array]:
     """The table's `columns` for these inputs, as rows hold them."""
-    return {
+    found = {
         name: texts(column, name or "text") if is_text else as_cells(column, name)
         for (name, _, is_text), column in zip(inputs, columns, strict=False)
     }
+    if len(found) < 2:
+        return found
+    # A row of blanks is missing, whether its table writes them as nulls, as empty strings or as NaN.
+    blank = np.logical_and.reduce([np.diff(utf8(found[i.name])[1]) == 0 for i in inputs if i.is_text])
+    if not blank.any():
+        return found
+    blank = np.logical_and.reduce([blank, *(hashes_of(found[i.name]) == 0 for i in inputs if not i.is_text)])
+    rows = pa.array(np.arange(len(blank)), mask=blank)
+    return {name: column.take(rows) for name, column in found.items()}
 
 
 def _positions(names: Sequence[str], columns: Chosen, argument: str, source: str) -> list[int]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pykeras3r._core import limits
-from pykeras3r._core.checks import invalid, listing, row_numbers
+from pykeras3r._core.checks import describe, invalid, listing, row_numbers
 from pykeras3r._core.console import warn
 from pykeras3r._core.errors import InputError
 from pykeras3r._core.texts import Texts
@@ -47,7 +47,7 @@ def labelled_columns(
     positions = [each.position for each in inputs]
     columns = infer_labels(names, table.sample, source, *positions) if label is None else columns
     for at in (at for at in positions if (at, ()) in columns):
-        raise invalid("label", f"another column than that of the texts or a feature, {names[at]!r}", label)
+        raise invalid("label", f"another column than the texts or a feature, {describe(names[at])}", label)
     if not columns:
         return inputs, [], None
     pieces = (texts for each in inputs if each.is_text for texts in table.texts(each.position))

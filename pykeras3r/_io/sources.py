@@ -8,12 +8,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from pykeras3r._core.checks import Data, Targets, describe, invalid, is_instance, listing
-from pykeras3r._core.errors import ArgumentTypeError, InputError
+from pykeras3r._core.errors import ArgumentTypeError, InputError, InputTypeError
 from pykeras3r._core.texts import is_frame, native
 from pykeras3r._data.columns import Chosen
 from pykeras3r._data.dataset import Dataset
 from pykeras3r._data.inputs import Wanted
-from pykeras3r._data.memory import as_dataset, frame_rows
+from pykeras3r._data.memory import DATASET, as_dataset, frame_rows
 from pykeras3r._io.datasets import read_labelled
 
 
@@ -28,8 +28,16 @@ def is_file(x: Data, names_columns: bool) -> bool:
 
 def as_frame(x: Data, wanted: Wanted) -> Data:
     """A model of several columns also takes them as a dict, as Keras does, or one row as a dict of values."""
-    if not (isinstance(x, Mapping) and len(wanted.learned) > 1):
+    if len(wanted.learned) < 2:
         return native(x)
+    if not isinstance(x, Mapping):
+        x = native(x)
+        if wanted.is_open or DATASET.accepts(x) or is_table(x, wanted, True):
+            return x
+        raise InputTypeError(
+            f"The model learned from the columns {listing(wanted.learned, 30)}, so it takes a data frame or "
+            f"a file that has them. Received: {describe(x)}."
+        )
     import pandas as pd
 
     columns = {name: np.asarray(native(values), object).reshape(-1) for name, values in x.items()}

@@ -26,6 +26,7 @@ from pykeras3r._data.features import (
 
 _MOST_KNOTS, _FEW_VALUES = 16, 32  # each of few values gets a knot, as they may be codes
 _MOST_LEVELS = 20_000
+_LARGEST = 1e300  # so that the gap between two knots is finite
 
 
 def learn_side(name: str, cells: Cells) -> NumberEncoder | CategoryEncoder:
@@ -57,11 +58,18 @@ class NumberEncoder(Pickled):
 
     @classmethod
     def learn(cls, name: str, numbers: np.ndarray) -> NumberEncoder:
-        knots = np.unique(finite := numbers[np.isfinite(numbers)])
-        if len(knots) > _FEW_VALUES:
+        """A knot that only one row has is rounded: it may be a person's salary or phone number."""
+        finite = numbers[np.isfinite(numbers)].clip(-_LARGEST, _LARGEST)
+        values, counts = np.unique(finite, return_counts=True)
+        knots = values
+        if len(values) > _FEW_VALUES:
             shares = np.linspace(0, 1, min(round(len(finite) ** (1 / 3)) + 1, _MOST_KNOTS))
             knots = np.unique(np.quantile(finite, shares, method="nearest"))
-        return cls(name, knots)
+        gaps = np.diff(knots) if len(knots) > 1 else np.abs(knots) + 1
+        room = np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]])[: len(knots)]
+        digits = -np.floor(np.log10(room) - np.log10(2)).astype(int)  # it moves by a quarter of that at most
+        rounded = list(map(round, knots.tolist(), digits.tolist()))
+        return cls(name, np.unique(np.where(counts[values.searchsorted(knots)] > 1, knots, rounded)))
 
     @property
     def space(self) -> Space:

@@ -104,9 +104,11 @@ class TextModel(Pickled):
     def wanted(self, text: Chosen = None, features: Chosen = None, to_learn: bool = False) -> Wanted:
         """What it reads of a table. A `fit` keeps to the columns of the last, unless it names others."""
         inputs = self._core.inputs if self._core else {}
-        given = Wanted(text, features, takes_texts=bool(self._recipe or self.vectorizer))
-        if to_learn and given.names_columns and (self._recipe or len(inputs) < 2):
-            return given
+        is_open = to_learn and bool(self._recipe or len(inputs) < 2)
+        given = Wanted(text, features, takes_texts=bool(self._recipe or self.vectorizer), is_open=is_open)
+        if is_open and given.names_columns:
+            own = [name for name in self.columns if inputs[name].takes_texts]
+            return given._replace(text=own) if text is None and own else given
         return given._replace(learned={name: encoder.takes_texts for name, encoder in inputs.items()})
 
     @property

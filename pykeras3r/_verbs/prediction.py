@@ -139,7 +139,7 @@ def _answers(
     else:
         dataset = as_dataset([x] if (is_doubtful := warn_if_file_name(x)) else x)
     results = for_pandas(joined(answer(model.core_for(dataset), dataset)))
-    if is_doubtful and "review" in results:
+    if is_doubtful and np.asarray(results.get("review")).dtype == bool:  # and not a class of that name
         results["review"] = [True]
     columns = {kept_name(name, [*map(str, results)]): column for name, column in kept.items()} | results
     return pd.DataFrame(columns, x.index if isinstance(x, pd.Series | pd.DataFrame) else None, copy=False)
