@@ -2,7 +2,7 @@
 
 PYKERAS3R_DATA=FOLDER python benchmarks/fine_tuning.py [SIDE ...]
 
-SetFit takes hours, so each finished run is a file in build/benchmarks/fine_tuning. Delete it to run again.
+SetFit takes hours, so each of its runs is a file in build/benchmarks/fine_tuning. Delete it to run again.
 """
 
 import json
@@ -73,10 +73,13 @@ def frozen(*job):
 
 def figures(side, job, draw):
     path = KEPT / f"{side} {job[0]} {job[1]} {job[2].partition('/')[2]} {draw}.json"
-    if not path.exists():
-        one = dict.fromkeys(["OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"], "1")
-        path.write_text(json.dumps(measure(f"fine_tuning:{side}", *job, draw, **one)))
-    return json.loads(path.read_text())
+    if path.exists():
+        return json.loads(path.read_text())
+    one = dict.fromkeys(["OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"], "1")
+    found = measure(f"fine_tuning:{side}", *job, draw, **one)
+    if side == "setfit":
+        path.write_text(json.dumps(found))
+    return found
 
 
 def main(sides):

@@ -90,7 +90,9 @@ def cross_validate(
         )
     recipe = as_model(model).recipe_for(Dataset.of(rows))
     sizes = whole_or_none("batch_size", batch_size), whole_or_none("epochs", epochs)
-    options = FitOptions(source, None, seed, *sizes, class_weight=class_weight, verbose=0)
+    options = FitOptions(
+        source, None, seed, *sizes, class_weight=class_weight, verbose=0, share=1 - 1 / folds
+    )
     codes, probability, scores = np.zeros_like(given.codes), np.zeros(len(rows)), []
     with progress("Folds", folds) as advance:
         for fold in range(folds):

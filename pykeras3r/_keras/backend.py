@@ -52,7 +52,7 @@ def set_random_seed(seed: int) -> None:
         seed: A whole number.
     """
     seeds.reseed(seed)
-    if "keras" in sys.modules and not _is_forked():
+    if "keras" in sys.modules and not is_forked():
         _seed_backend(sys.modules["keras"])
 
 
@@ -64,7 +64,7 @@ def load_keras() -> Any:
 def check_process() -> None:
     """Before any work of the backend. A fork has none of its threads, and would wait for them for ever."""
     global _process
-    if _is_forked():
+    if is_forked():
         raise ProcessError(
             "A network cannot run in a process that was forked after Keras was used. Start the workers "
             'afresh: with `multiprocessing.get_context("spawn")` in Python, or with '
@@ -88,7 +88,7 @@ def keras_refusals(what: str) -> Iterator[None]:
         raise kind(f"{what} refuses its arguments. {gist(error)}") from None
 
 
-def _is_forked() -> bool:
+def is_forked() -> bool:
     return _process not in (None, os.getpid())
 
 
@@ -116,7 +116,7 @@ def _other_backend() -> str:
     raise MissingPackageError(
         "Network layers need TensorFlow, JAX or PyTorch, and this Python has none of them. "
         f'Run: {sys.executable} -m pip install jax. In R, call `use_backend("jax")` first. '
-        "The linear and pretrained classifiers need none."
+        "The linear classifier needs none, nor does the pretrained one unless it is fine-tuned."
     )
 
 

@@ -40,6 +40,7 @@ class FitOptions:
     validation_batch_size: int | None = None
     validation_freq: int = 1
     verbose: str | int = "auto"
+    share: float = 1  # of the user's data that `training` is, which for a fold is less
     sketches: list[np.ndarray] = field(default_factory=list)  # of the training rows that have been read
     history: Epochs = field(default_factory=Epochs)
     on_start: Callable[[Model], None] = lambda model: None  # so that an interrupted network keeps its epochs

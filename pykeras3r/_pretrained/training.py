@@ -47,7 +47,7 @@ class Joining:
     def __init__(
         self, rows: Rows, linear: LinearFit, max_tokens: int | None, descriptions: list[str], seed: int
     ) -> None:
-        texts = pasted(rows.texts.values())
+        texts = pasted(rows.texts.values()).fill_null("")
         self.sample, is_tried = draw_sample(texts, rows.labels, linear.held, max_tokens, seed)
         self._linear, self._head, self._seed = linear.predictor, linear.predictor.head, seed
         self._held, self._ngrams = self.sample.searchsorted(linear.held[is_tried]), linear.logits[is_tried]
@@ -66,14 +66,14 @@ class Joining:
     def tuned(self, encoder: TextEncoder, backups: Path | None) -> JoinedFit:
         """A trial tuning never sees the held-out rows, so their scores are those of new texts."""
         load_keras()
-        from pykeras3r._pretrained.tuning.tuner import tune
+        from pykeras3r._pretrained.tuning.tuner import tuned
 
         is_unseen = plan.held_out(self.examples.folds, self._held)
         parts = [np.flatnonzero(~is_unseen)]
         if is_unseen.any() and len(is_unseen) < plan.ENOUGH_TO_SPARE:
             parts.append(np.arange(len(is_unseen)))
-        tuned = tune(encoder, self.examples, parts, self._seed, backups)
-        return self._joined(tuned[0], tuned[-1], np.where(is_unseen, 0, -1))
+        with tuned(encoder, self.examples, parts, self._seed, backups) as encoders:
+            return self._joined(encoders[0], encoders[-1], np.where(is_unseen, 0, -1))
 
     def _joined(self, trial: TextEncoder, final: TextEncoder, folds: np.ndarray) -> JoinedFit:
         is_held, activation = folds[self._held] >= 0, self._head.activation

@@ -25,6 +25,7 @@ from pykeras3r._pretrained.loading import encoder_in
 from pykeras3r._pretrained.tuning import plan
 from pykeras3r._recipes.linear import ENOUGH_TO_CALIBRATE, warn_of_network_options, with_task
 
+_CAME_TUNED = "`encoder` is fine-tuned, so scores and calibration hold only if that was on other texts."
 _ROUGH = "Too few texts to calibrate: its probabilities are rough."
 
 
@@ -64,6 +65,7 @@ class _Prepared:
     def __init__(self, recipe: PretrainedRecipe, at_hand: TextEncoder | None) -> None:
         self.recipe, self.at_hand, self.memory = recipe, at_hand, Memory()
         self.encoder: TextEncoder | None = None
+        self.objection: str | None = None  # to fine-tuning
 
     def fit(self, options: FitOptions) -> Fitted:
         from pykeras3r._linear.search import train_linear
@@ -77,17 +79,19 @@ class _Prepared:
             rows = replace(rows, y=rows.labels.recode([name for name, _ in classes]))
             if bare := [*compress(rows.labels.names, rows.labels.counts() == 0)]:
                 warn(f"No text has the label {listing(bare)}, so the model will seldom give it. Label a few.")
-        texts = pasted(rows.texts.values())
-        self.encoder = self.encoder or choose_encoder(self.recipe.encoder, self.at_hand, texts)
+        texts = pasted(rows.texts.values()).fill_null("")
+        is_first = self.encoder is None
+        if self.encoder is None:
+            self.encoder = choose_encoder(self.recipe.encoder, self.at_hand, texts)
+            if self.encoder.settings.is_tuned:
+                warn(_CAME_TUNED)
         encoder = self.encoder.remembering(self.memory)
         seed = steady_seed(options.training.shuffle_seed)  # so that the same call can go on after Ctrl-C
         linear = train_linear(rows, sketches, seed, self.recipe.max_features, fewest_held=1)
         joining = Joining(rows, linear, encoder.settings.max_tokens, [text for _, text in classes], seed)
-        tunes = self.recipe.fine_tune
-        objection = (
-            plan.objection(encoder, joining.examples, rows.labels.multi_label) if tunes is None else None
-        )
-        if tunes is False or objection:
+        if is_first and self.recipe.fine_tune is None:
+            self.objection = plan.objection(encoder, joining.examples, rows.labels.multi_label, options.share)
+        if self.recipe.fine_tune is False or self.objection:
             found = joining.frozen(encoder)
         else:
             found = joining.tuned(encoder, next((Path(backup.backup_dir) for backup in backups), None))
@@ -102,8 +106,8 @@ class _Prepared:
         chosen["calibrated"] = held >= ENOUGH_TO_CALIBRATE
         name = encoder.name + ", fine-tuned" * encoder.settings.is_tuned
         said = [f"Pretrained classifier for {describe_task(model)}: {name}, with {features}."]
-        if objection:
-            said += [f"It was not fine-tuned, since {objection}; `fine_tune` overrules that."]
+        if self.objection:
+            said += [f"This fit did not tune it, since {self.objection}; `fine_tune` overrules that."]
         if encoded < len(rows):
             said += [f"The n-grams learned from all texts, and the encoder from {encoded:,}."]
         if options.verbose and encoder.ids.cuts_any(texts):

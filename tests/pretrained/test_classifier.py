@@ -139,6 +139,8 @@ def test_a_table_is_read_as_one_passage_beside_its_features(pretrained, tmp_path
     new = table(*NEW).iloc[:, ::-1]
     assert k.evaluate(k.load_model(tmp_path / "a.keras"), new, label="team")["accuracy"] > 0.85
     assert set(k.explain_text(model, new[2:3])["column"]) == set(k.top_features(model, 1)["column"])
+    k.fit(model, new, text="subject", features="tier", label="team", verbose=0)
+    assert k.classify(model, new)["label"][1::2].eq("gold").all()
 
 
 def test_missing_and_unknown_texts_go_to_review(things):

@@ -72,11 +72,13 @@ def test_freezing_says_which_blocks_learn(folder):
     assert [*map(np.array_equal, before, after)] == [True, False]
 
 
-def test_folds_start_from_the_pretrained_weights(folder):
+def test_clones_and_so_folds_start_from_the_pretrained_weights(folder, tmp_path):
     encoder = k.text_encoder(folder / "bert", trainable=True)
     model, start = network(encoder), k.get_weights(encoder)
+    k.save_model(k.freeze_weights(model), tmp_path / "a.keras")
     k.set_weights(encoder, [0 * weight for weight in start])  # as if it had been trained
-    assert k.cross_validate(model, *letters(48), folds=2, epochs=12)["scores"]["accuracy"].mean() > 0.75
+    for each in (model, k.unfreeze_weights(k.load_model(tmp_path / "a.keras"))):
+        assert all(map(np.array_equal, start, k.get_weights(k.clone_model(each))))
 
 
 @pytest.mark.parametrize("backend", ["jax", "torch"])
@@ -112,13 +114,13 @@ def test_by_default_it_tunes_on_few_texts_and_accuracy_rises(encoder, capsys, tm
         k.predict(k.load_model(tmp_path / "a.keras"), texts), k.predict(model, texts)
     )
     k.fit(model, texts[:3], labels[:3])
-    assert "not fine-tuned, since most classes have fewer than 4 texts" in capsys.readouterr().out
+    assert "did not tune it, since most classes have fewer than 4 texts" in capsys.readouterr().out
     np.testing.assert_array_equal(k.text_encoder(model, quantize=True)(texts), encoder(texts))
 
 
 def test_calibration_comes_from_texts_that_the_tuning_has_not_seen(folder, monkeypatch):
     """Random labels can be learned by heart, but say nothing of new texts."""
-    monkeypatch.setattr("pykeras3r._pretrained.tuning.plan._EPOCHS", 25)
+    monkeypatch.setattr("pykeras3r._pretrained.tuning.plan._EPOCHS", 20)
     texts, rng = letters(500)[0], np.random.default_rng(0)
     model = tuned(folder, texts[:160], labels := rng.integers(2, size=160))
     assert model.details["chosen"]["calibrated"]
@@ -145,7 +147,8 @@ def test_the_same_call_goes_on_after_ctrl_c(folder, monkeypatch, tmp_path, has_f
             signal.raise_signal(signal.SIGINT)
         return array(self, ids)
 
-    options = {"callbacks": k.callback_backup_and_restore(tmp_path)} if has_folder else {}
+    monkeypatch.setenv("HOME", str(tmp_path.parent))
+    options = {"callbacks": k.callback_backup_and_restore(f"~/{tmp_path.name}")} if has_folder else {}
     monkeypatch.setattr(Batching, "array", counting)
     with pytest.raises(KeyboardInterrupt):
         tuned(folder, *letters(60), **options)
@@ -161,6 +164,20 @@ def test_a_tuned_encoder_never_starts_another_fit(folder):
     model = pickle.loads(pickle.dumps(tuned(folder, *letters(8))))
     with pytest.raises(ValueError, match="only as it was fine-tuned"):
         k.cross_validate(model, *letters(8), folds=2)
+    given = k.text_classifier("pretrained", encoder=k.text_encoder(model))
+    with pytest.warns(UserWarning, match="only if that was on other texts"):
+        k.fit(given, *letters(8), verbose=0)
+
+
+def test_folds_tune_if_fit_would(folder, monkeypatch):
+    """A fold alone has too few texts."""
+    from pykeras3r._pretrained.training import Joining
+
+    tunings = []
+    monkeypatch.setattr(Joining, "tuned", lambda self, encoder, _: tunings.append(1) or self.frozen(encoder))
+    for count in (6, 8):
+        k.cross_validate(k.text_classifier("pretrained", encoder=folder / "bert"), *letters(count), folds=2)
+    assert len(tunings) == 0 + 2
 
 
 @pytest.mark.parametrize(

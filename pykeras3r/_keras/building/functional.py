@@ -112,7 +112,8 @@ def _of_columns(sources: list[ModelInput], outputs: Symbol, name: str | None) ->
             raise InputError(
                 f"Among several inputs, {describe(column)} must be one number, or texts of a fixed length "
                 f"and at most {MOST_IDS:,} ids. It has the shape {describe(shape)}. Give its vectorizer an "
-                "`output_sequence_length`, or each number an input of `shape=(1,)`."
+                "`output_sequence_length`, or each number an input of `shape=(1,)`. A text_encoder() "
+                "must not be trainable here."
             )
     return Model(encoders, predictor)
 

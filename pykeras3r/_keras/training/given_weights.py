@@ -61,9 +61,14 @@ def restore_starts(layers: Iterable[keras.Layer], described: Sequence[bool | Non
 
 
 def _learning_from_ids(layers: Iterable[keras.Layer]) -> list[keras.Layer]:
-    from pykeras3r._keras.network.graph import id_count
+    """A transformer counts even while frozen: it may have learned before, and has no random start."""
+    from pykeras3r._keras.network.graph import id_count, is_transformer
 
-    return [layer for layer in dict.fromkeys(layers) if id_count(layer) and layer.trainable_weights]
+    return [
+        one
+        for one in dict.fromkeys(layers)
+        if is_transformer(one) or (id_count(one) and one.trainable_weights)
+    ]
 
 
 def _values(layer: keras.Layer) -> list[np.ndarray]:

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from pykeras3r._keras.backend import BACKENDS
+from pykeras3r._keras.backend import BACKENDS, is_forked
 from pykeras3r._pretrained.encoder import TextEncoder
 from pykeras3r._pretrained.examples import Examples
 from pykeras3r._pretrained.transformer import Transformer
@@ -40,21 +40,23 @@ def held_out(folds: np.ndarray, tried: np.ndarray) -> np.ndarray:
     return np.isin(folds, [0] if np.sum(folds[tried] == 0) >= _ENOUGH_HELD_OUT else [0, 1])
 
 
-def objection(encoder: TextEncoder, examples: Examples, multi_label: bool) -> str | None:
-    """Why the default is not to tune."""
+def objection(encoder: TextEncoder, examples: Examples, multi_label: bool, share: float) -> str | None:
+    """Why the default is not to tune. A fold, which has a `share` of the data, answers for the whole."""
     if encoder.settings.is_tuned:
-        return "it already was"
+        return "it came tuned"
     if multi_label:
         return "a text can have several labels"
-    if np.median(examples.classes.sum(0)) < _FEWEST_A_CLASS:
+    if round(np.median(examples.classes.sum(0)) / share) < _FEWEST_A_CLASS:
         return f"most classes have fewer than {_FEWEST_A_CLASS} texts"
-    transformer, count = encoder.transformer, len(examples.texts)
-    some = examples.texts.take(np.random.default_rng(0).permutation(count)[:_TEXTS_MEASURED])
+    transformer, count = encoder.transformer, round(len(examples.texts) / share)
+    some = examples.texts.take(np.random.default_rng(0).permutation(len(examples.texts))[:_TEXTS_MEASURED])
     tokens = encoder.ids.rows(some)[0].lengths.mean() * min(BATCH_SIZE, count) * _steps(count)
     weights = 2 * transformer.width * (2 * transformer.width + transformer.inner_width)
     operations = 6 * weights * (transformer.depth - first_tuned(transformer)) * tokens
     if operations * (2 if _FEWEST_TRIED <= count < ENOUGH_TO_SPARE else 1) > _MOST_OPERATIONS:
         return "that would take long"
+    if is_forked():
+        return "Keras cannot run in this forked process"
     return None if any(map(find_spec, BACKENDS)) else "no backend of Keras is installed"
 
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
 import keras
 import numpy as np
@@ -17,28 +20,27 @@ from pykeras3r._pretrained.encoder import TextEncoder
 from pykeras3r._pretrained.examples import Examples
 from pykeras3r._pretrained.runtime import Runtime
 from pykeras3r._pretrained.tuning import plan
-from pykeras3r._pretrained.tuning.backups import Backup
+from pykeras3r._pretrained.tuning.backups import Backups
 from pykeras3r._pretrained.tuning.layers import build_transformer, read_weights
 
+Values: TypeAlias = list[np.ndarray]  # of the weights that learn, and of the optimizer
 _STEPS_A_BACKUP = 200
 
 
-def tune(
+@contextlib.contextmanager
+def tuned(
     encoder: TextEncoder, examples: Examples, parts: Sequence[np.ndarray], seed: int, folder: Path | None
-) -> list[TextEncoder]:
-    """A new encoder for each part of the examples, which has seen no other."""
-    tuner = _Tuner(encoder, examples, seed)
-    backups = [Backup(folder, [*tuner.decisive, rows.tobytes()]) for rows in parts]
+) -> Iterator[list[TextEncoder]]:
+    """A new encoder for each part of the examples, which has seen no other. Backups go after the block."""
+    tuner, encoders = _Tuner(encoder, examples, seed), []
+    backups = Backups(folder, [*tuner.decisive, *(rows.tobytes() for rows in parts)])
     steps = sum(len(plan.learning_rates(encoder.transformer, len(rows))) for rows in parts)
-    tuned = []
     with progress("Fine-tuning", steps) as advance:
-        for rows, backup in zip(parts, backups, strict=True):
-            for count in tuner.run(rows, backup):
-                advance(count)
-            tuned.append(tuner.encoder())
-    for backup in backups:
-        backup.remove()
-    return tuned
+        for run, rows in enumerate(parts):
+            tuner.run(rows, backups.read(run), partial(backups.write, run), advance)
+            encoders.append(tuner.encoder())
+    yield encoders
+    backups.remove()
 
 
 class _Tuner:
@@ -59,32 +61,34 @@ class _Tuner:
         model.compile(keras.optimizers.Adam(), keras.losses.CosineSimilarity())
         model.optimizer.build(model.trainable_variables)
         self._network, self._optimizer = KerasNetwork(model), model.optimizer
+        self._batching = self._network.batching(None)
         self._variables = [*model.trainable_variables, *model.optimizer.variables]
         self._untuned = self._values()
 
-    def run(self, rows: np.ndarray, backup: Backup) -> Iterator[int]:
-        """Yield each number of steps that is done."""
-        for variable, value in zip(self._variables, backup.read() or self._untuned, strict=True):
+    def run(
+        self,
+        rows: np.ndarray,
+        state: Values | None,
+        back_up: Callable[[Values], None],
+        advance: Callable[[int], None],
+    ) -> None:
+        for variable, value in zip(self._variables, state or self._untuned, strict=True):
             variable.assign(value)
-        directions, batching = (
-            _directions(self._vectors[rows], self._classes[rows]),
-            self._network.batching(None),
-        )
+        directions = _directions(self._vectors[rows], self._classes[rows])
         runner = self._network.runners.for_scores("train", self._network.head, False)
-        steps = zip(
-            plan.learning_rates(self._start.transformer, len(rows)), self._batches(rows), strict=False
-        )
-        yield (done := int(keras.ops.convert_to_numpy(self._optimizer.iterations)))
+        rates = plan.learning_rates(self._start.transformer, len(rows))
+        steps = enumerate(zip(rates, self._batches(rows), strict=False), 1)
+        advance(done := int(keras.ops.convert_to_numpy(self._optimizer.iterations)))
         try:
-            for step, (rate, chosen) in itertools.islice(enumerate(steps, 1), done, None):
+            for step, (rate, chosen) in itertools.islice(steps, done, None):
                 self._optimizer.learning_rate = float(rate)
-                ids, targets = batching.array(self._ids[chosen]), self._classes[chosen] @ directions
+                ids, targets = self._batching.array(self._ids[chosen]), self._classes[chosen] @ directions
                 runner.run("train", (ids, targets, self._costs[chosen]))
                 if step % _STEPS_A_BACKUP == 0:
-                    backup.write(self._values())
-                yield 1
+                    back_up(self._values())
+                advance(1)
         finally:  # on Ctrl-C too, which waits for the end of a step
-            backup.write(self._values())
+            back_up(self._values())
 
     def encoder(self) -> TextEncoder:
         learning = [layer for layer in self._upper.layers if layer.trainable]
@@ -105,13 +109,13 @@ class _Tuner:
 
     def _batches(self, rows: np.ndarray) -> Iterator[np.ndarray]:
         """Of like lengths, and all of one size, since JAX compiles anew for each."""
-        batching, rng = self._network.batching(None), np.random.default_rng(self._seed)
+        rng = np.random.default_rng(self._seed)
         size, lengths = -(-len(rows) // -(-len(rows) // plan.BATCH_SIZE)), self._ids.lengths[rows]
         while True:
-            for places in batching.for_training(lengths, size, rng, group=True):
+            for places in self._batching.for_training(lengths, size, rng, group=True):
                 yield rows[np.append(places, rng.integers(len(rows), size=size - len(places)))]
 
-    def _values(self) -> list[np.ndarray]:
+    def _values(self) -> Values:
         return [np.array(keras.ops.convert_to_numpy(variable)) for variable in self._variables]
 
 
