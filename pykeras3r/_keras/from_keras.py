@@ -99,7 +99,10 @@ def model_of(stock: keras.Model, text_layer: keras.Layer | None, vectorizer: Vec
     if text_layer is None and not stock.built:
         raise InputError("The Keras model has no input yet. Start it with `keras.Input`.")
     if isinstance(stock, keras.Function) and len(stock.inputs) > 1:
-        raise InputError(f"The Keras model has {len(stock.inputs)} inputs, and a model here has one.")
+        raise InputError(
+            f"The Keras model has {len(stock.inputs)} inputs, and only one with a single input can be taken "
+            "over. Build it here, with a named keras_input() for each column."
+        )
     with quiet_masks():
         ends = _after_texts(stock, text_layer, vectorizer) if vectorizer else (stock.inputs, stock.outputs)
         network = keras.Model(*(end[0] if len(end) == 1 else end for end in ends), name=stock.name)
