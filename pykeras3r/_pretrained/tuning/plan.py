@@ -18,18 +18,19 @@ _RATE = 0.23  # for a width of 1 and one block
 _WARMING = 0.1  # the share of steps over which the rate rises
 _MOST_OPERATIONS = 10**13  # two or three minutes on two cores
 _FEWEST_A_CLASS, _FEWEST_TRIED, _ENOUGH_HELD_OUT = 4, 50, 100
-_TEXTS_MEASURED = 200
+_TEXTS_MEASURED, _MANY_CLASSES = 200, 30
 
 
-def first_tuned(transformer: Transformer) -> int:
+def first_tuned(transformer: Transformer, classes: int) -> int:
     """Only the upper blocks learn, so the lower ones read each text once."""
-    return max(transformer.depth - _MOST_BLOCKS, int(transformer.depth > 1))
+    return max(transformer.depth - int(_MOST_BLOCKS * _strength(classes)), int(transformer.depth > 1))
 
 
-def learning_rates(transformer: Transformer, texts: int) -> np.ndarray:
+def learning_rates(transformer: Transformer, texts: int, classes: int) -> np.ndarray:
     """One for each step."""
-    done = (np.arange(_steps(texts)) + 0.5) / _steps(texts)
-    peak = _RATE / transformer.width / (transformer.depth - first_tuned(transformer))
+    done = (np.arange(steps(texts)) + 0.5) / steps(texts)
+    blocks = transformer.depth - first_tuned(transformer, classes)
+    peak = _RATE * _strength(classes) / transformer.width / blocks
     return peak * np.minimum(done / _WARMING, (1 - done) / (1 - _WARMING))
 
 
@@ -46,13 +47,15 @@ def objection(encoder: TextEncoder, examples: Examples, multi_label: bool, share
         return "it came tuned"
     if multi_label:
         return "a text can have several labels"
+    if (classes := examples.classes.shape[1]) > _MANY_CLASSES:
+        return f"that gains little with more than {_MANY_CLASSES} classes"
     if round(np.median(examples.classes.sum(0)) / share) < _FEWEST_A_CLASS:
         return f"most classes have fewer than {_FEWEST_A_CLASS} texts"
     transformer, count = encoder.transformer, round(len(examples.texts) / share)
     some = examples.texts.take(np.random.default_rng(0).permutation(len(examples.texts))[:_TEXTS_MEASURED])
-    tokens = encoder.ids.rows(some)[0].lengths.mean() * min(BATCH_SIZE, count) * _steps(count)
+    tokens = encoder.ids.rows(some)[0].lengths.mean() * min(BATCH_SIZE, count) * steps(count)
     weights = 2 * transformer.width * (2 * transformer.width + transformer.inner_width)
-    operations = 6 * weights * (transformer.depth - first_tuned(transformer)) * tokens
+    operations = 6 * weights * (transformer.depth - first_tuned(transformer, classes)) * tokens
     if operations * (2 if _FEWEST_TRIED <= count < ENOUGH_TO_SPARE else 1) > _MOST_OPERATIONS:
         return "that would take long"
     if is_forked():
@@ -60,6 +63,11 @@ def objection(encoder: TextEncoder, examples: Examples, multi_label: bool, share
     return None if any(map(find_spec, BACKENDS)) else "no backend of Keras is installed"
 
 
-def _steps(texts: int) -> int:
+def steps(texts: int) -> int:
     """Few texts need more epochs."""
     return _EPOCHS * texts // BATCH_SIZE + min(BATCH_SIZE + texts // 4, _MOST_EXTRA_STEPS)
+
+
+def _strength(classes: int) -> float:
+    """Setting many classes apart costs more of what the encoder knows than it gains."""
+    return 0.5 if classes > _MANY_CLASSES else 1

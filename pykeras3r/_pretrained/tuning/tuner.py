@@ -34,7 +34,7 @@ def tuned(
     """A new encoder for each part of the examples, which has seen no other. Backups go after the block."""
     tuner, encoders = _Tuner(encoder, examples, seed), []
     backups = Backups(folder, [*tuner.decisive, *(rows.tobytes() for rows in parts)])
-    steps = sum(len(plan.learning_rates(encoder.transformer, len(rows))) for rows in parts)
+    steps = sum(plan.steps(len(rows)) for rows in parts)
     with progress("Fine-tuning", steps) as advance:
         for run, rows in enumerate(parts):
             tuner.run(rows, backups.read(run), partial(backups.write, run), advance)
@@ -49,7 +49,8 @@ class _Tuner:
         self._vectors = encoder.compute(examples.texts)[:, -encoder.transformer.width :]
         classes = np.column_stack([examples.classes, ~examples.classes.any(1)])  # no label is a class too
         self._classes = classes[:, classes.any(0)]
-        self._first, self._ids = plan.first_tuned(encoder.transformer), encoder.ids.rows(examples.texts)[0]
+        self._first = plan.first_tuned(encoder.transformer, self._classes.shape[1])
+        self._ids = encoder.ids.rows(examples.texts)[0]
         arrays = self._ids.values, self._vectors[:1].round(2), self._classes, self._costs, np.array(seed)
         self.decisive = [repr(encoder.settings).encode(), *(array.tobytes() for array in arrays)]
 
@@ -76,7 +77,7 @@ class _Tuner:
             variable.assign(value)
         directions = _directions(self._vectors[rows], self._classes[rows])
         runner = self._network.runners.for_scores("train", self._network.head, False)
-        rates = plan.learning_rates(self._start.transformer, len(rows))
+        rates = plan.learning_rates(self._start.transformer, len(rows), len(directions))
         steps = enumerate(zip(rates, self._batches(rows), strict=False), 1)
         advance(done := int(keras.ops.convert_to_numpy(self._optimizer.iterations)))
         try:
