@@ -285,7 +285,9 @@ SECTIONS = {
         scaling,
     )
 }
-SECTIONS |= {name: printed_by(f"{name}.py") for name in ("classifier", "pretrained", "fine_tuning", "spark")}
+SECTIONS |= {
+    name: printed_by(f"{name}.py") for name in ("classifier", "tables", "pretrained", "fine_tuning", "spark")
+}
 
 if __name__ == "__main__":
     chosen = {name: SECTIONS[name] for name in sys.argv[1:] or SECTIONS}

@@ -23,7 +23,7 @@ _DATE = re.compile(
 
 
 def warn_of_columns(rows: Rows) -> None:
-    for name in (name for name, cells in rows.features.items() if not hashes_of(cells).any()):
+    for name in (name for name, cells in rows.features.items() if _is_empty(cells)):
         warn(f"The column {describe(name)} has no number or category in any row. Fill it, or leave it out.")
     if len(rows.inputs) == 1 or len(rows) < _FEW_ROWS:
         return
@@ -65,6 +65,10 @@ def _check_feature(name: str, cells: Cells, labels: Labels, total: int) -> None:
         for rows in (np.arange(len(hashes)), np.flatnonzero(hashes))
     ):
         _warn_of_leak(name)
+
+
+def _is_empty(cells: Cells) -> bool:
+    return not (hashes_of(cells[:_FEW_ROWS]).any() or hashes_of(cells).any())
 
 
 def _differ(values: np.ndarray) -> bool:
