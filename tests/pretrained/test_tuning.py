@@ -67,7 +67,9 @@ def test_freezing_says_which_blocks_learn(folder):
     encoder = k.text_encoder(folder / "bert", trainable=True) | k.unfreeze_weights(from_="block_1_heads")
     names = ("block_0_up", "block_1_up")
     before = [k.get_weights(k.get_layer(encoder, name))[0] for name in names]
-    k.fit(network(encoder), *letters(16))
+    texts, labels = letters(31)
+    history = k.fit(network(encoder), k.text_dataset(["a " * 300, *texts], [0, *labels]))
+    assert history.params["steps"] == 2  # 32 windows of 200 would be too large a batch
     after = [k.get_weights(k.get_layer(encoder, name))[0] for name in names]
     assert [*map(np.array_equal, before, after)] == [True, False]
 

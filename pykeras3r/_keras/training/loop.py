@@ -41,7 +41,7 @@ class Training:
             optimizer.build(network.keras_model.trainable_variables)
         self.model, self.callbacks = CallbackModel(self.runner, save), Callbacks(options.callbacks)
         self.batching = network.batching_of(examples, self.runner, "train")
-        self.size = options.batch_size or options.training.batch_size or self._usual_size()
+        self.size = options.batch_size or self._affordable(options.training.batch_size or DEFAULT_BATCH_SIZE)
         self.steps_per_pass = -(-len(examples) // self.size)
         self.steps, self.epochs = options.steps_per_epoch or self.steps_per_pass, options.epochs or 1
         history.params = {"epochs": self.epochs, "steps": self.steps, "verbose": options.verbose}
@@ -74,10 +74,9 @@ class Training:
         tell("on_train_end", logs)
         return self.history
 
-    def _usual_size(self) -> int:
+    def _affordable(self, size: int) -> int:
         is_dear = self.network.padding and self.network.padding.is_dear
-        longest = int(self.examples.lengths.max()) if is_dear else 1
-        return min(DEFAULT_BATCH_SIZE, max(_DEAR_IDS // longest, 1))
+        return min(size, max(_DEAR_IDS // int(self.examples.lengths.max()), 1)) if is_dear else size
 
     def _epoch(self, epoch: int, steps: Generator[tuple[int, Logs]]) -> Logs:
         self.runner.trainer.start_scores()
