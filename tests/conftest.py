@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import pykeras3r as k
@@ -79,6 +80,22 @@ def run_python():
         return result.stdout
 
     return run
+
+
+@pytest.fixture(scope="session")
+def made_once(tmp_path_factory):
+    """A folder that `make` fills, once for all the workers."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+    def folder_of(name, make):
+        with FileLock(shared / f"{name}.lock"):
+            if not (folder := shared / name).exists():
+                folder.mkdir()
+                make(folder)
+        return folder
+
+    return folder_of
 
 
 @pytest.fixture(scope="session")

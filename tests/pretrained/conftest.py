@@ -23,8 +23,7 @@ def probes():
 
 
 @pytest.fixture(scope="session")
-def folder(run_python, tmp_path_factory, smallest, probes):
+def folder(run_python, made_once, smallest, probes):
     """A small random encoder of each architecture, and sentence-transformers' vectors of the probes."""
-    script, folder = Path(__file__).with_name("make_references.py"), tmp_path_factory.mktemp("encoders")
-    run_python(script.read_text("utf-8"), json.dumps(probes), smallest, cwd=folder)
-    return folder
+    script = Path(__file__).with_name("make_references.py").read_text("utf-8")
+    return made_once("encoders", lambda folder: run_python(script, json.dumps(probes), smallest, cwd=folder))

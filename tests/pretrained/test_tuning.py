@@ -1,6 +1,5 @@
 import json
 import pickle
-import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -146,7 +145,7 @@ def test_the_same_call_goes_on_after_ctrl_c(folder, monkeypatch, tmp_path, has_f
     def counting(self, ids):
         steps.append(1)
         if len(steps) == 40:  # in the second tuning, after the trial
-            signal.raise_signal(signal.SIGINT)
+            raise KeyboardInterrupt
         return array(self, ids)
 
     monkeypatch.setenv("HOME", str(tmp_path.parent))

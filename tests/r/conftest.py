@@ -23,13 +23,11 @@ def run(*command, cwd=None, **environment):
 
 
 @pytest.fixture(scope="session")
-def r_library(tmp_path_factory):
+def r_library(made_once):
     """The R package, built into a tarball and installed outside the checkout."""
     if not shutil.which("Rscript"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs R on the PATH: see tools/find_r.sh")
-    folder = tmp_path_factory.mktemp("r")
-    run(ROOT / "tools/build_r.sh", folder)
-    return folder / "library"
+    return made_once("r", lambda folder: run(ROOT / "tools/build_r.sh", folder)) / "library"
 
 
 @pytest.fixture(scope="session")

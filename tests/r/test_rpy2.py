@@ -35,7 +35,7 @@ def test_r_objects_are_texts_and_labels(seen):
 def test_every_public_function_has_the_same_arguments_in_r(seen):
     for name in set(FUNCTIONS) - R_METHODS_OF_ITS_OWN:
         parameters = inspect.signature(getattr(k, name)).parameters.values()
-        named = [p.name for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+        named = [p.name.rstrip("_") for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
         assert [argument for argument in seen["arguments"][name] if argument != "..."] == named, name
 
 

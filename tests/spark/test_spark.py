@@ -88,7 +88,7 @@ def test_a_network(trained, frame, texts):
 
 
 def test_a_pretrained_classifier(sample, spark):
-    model = k.text_classifier("pretrained", encoder="sentence-transformers/all-MiniLM-L6-v2")
+    model = k.text_classifier("pretrained", encoder="sentence-transformers/all-MiniLM-L6-v2", fine_tune=False)
     k.fit(model, sample[0][::40], sample[1][::40], verbose=0)
     texts = sample[0][:6] + AWKWARD
     rows = [(2**60 + row, "given", text) for row, text in enumerate(texts)]

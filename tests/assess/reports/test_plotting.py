@@ -146,7 +146,7 @@ def test_mistakes_are_named(pets):
         with pytest.raises(ValueError, match=message):
             k.plot(value, **arguments)
     with pytest.raises(TypeError, match="the result of fit"):
-        k.plot(pets[0])
+        k.plot("a text")
 
 
 def test_a_model_is_drawn_as_boxes_below_their_sources(reviews):
