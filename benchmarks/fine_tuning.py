@@ -50,7 +50,7 @@ def setfit(corpus, each, encoder, pairs, draw):
     return {"seconds": seconds, "accuracy": 100 * np.mean(answers == test[1])}
 
 
-def tuned(corpus, each, encoder, pairs, draw, fine_tune=True):
+def tuned(corpus, each, encoder, pairs, draw):
     from classifier import calibration_error
 
     import pykeras3r as k
@@ -59,16 +59,12 @@ def tuned(corpus, each, encoder, pairs, draw, fine_tune=True):
     texts, labels, test = _data(corpus, each, draw)
     k.set_random_seed(draw)
     start = time.process_time()
-    model = k.text_classifier("pretrained", encoder=encoder, fine_tune=fine_tune)
+    model = k.text_classifier("pretrained", encoder=encoder, fine_tune=True)
     k.fit(model, texts, labels, verbose=0)
     seconds, answers = time.process_time() - start, k.classify(model, test[0])
     right = answers["label"].to_numpy(str) == test[1]
     calibration = calibration_error(right, answers["probability"].to_numpy())
     return {"seconds": seconds, "accuracy": 100 * right.mean(), "calibration": calibration}
-
-
-def frozen(*job):
-    return tuned(*job, fine_tune=False)
 
 
 def figures(side, job, draw):
@@ -94,4 +90,4 @@ def main(sides):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["frozen", "tuned", "setfit"])
+    main(sys.argv[1:] or ["tuned", "setfit"])
